@@ -22,7 +22,10 @@ app.command()(importing.search)
 app.command()(analyzing.analyze)
 app.command()(analyzing.add)
 app.command()(exporting.export)
-app.command()(training.train)
+
+train = typer.Typer(rich_markup_mode=None)
+train.callback(invoke_without_command=True)(training.train)
+app.add_typer(train, name="train")
 
 
 def main() -> None:

@@ -10,7 +10,10 @@ from aspectlens.errors import InputError
 
 
 def train(
-    data: Annotated[Path, typer.Option(metavar="FOLDER", help="The folder that holds ebm-nlp.")],
+    context: typer.Context,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="The folder that holds ebm-nlp.")
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The lens file to write.")] = Path(
         "pico.safetensors"
     ),
@@ -20,7 +23,15 @@ def train(
         int | None, typer.Option(min=2, help="Use this many texts of each set, for a trial run.")
     ] = None,
 ) -> None:
-    """Train the pico lens from labelled trial abstracts."""
+    """Train a lens or another model. With no command, train pico from labelled abstracts."""
+    if context.invoked_subcommand:
+        return
+    if data is None:
+        raise InputError(
+            "Say what to train: `aspectlens train --help` lists the commands. "
+            "For the pico lens, name the folder that holds ebm-nlp with --data."
+        )
+
     from aspectlens.lenses.pico_training import train_pico
 
     if out.suffix != ".safetensors" or out.is_dir():

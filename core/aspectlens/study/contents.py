@@ -44,6 +44,15 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A result made after the analysis. It may cover only the records that the study then had."""
+
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    weights: bytes | None = None  # in safetensors format
+    settings: dict[str, Any] = field(default_factory=dict)  # as JSON values
+
+
+@dataclass(frozen=True)
 class Contents:
     """A setup and its results. An unfinished reading covers the first records only."""
 
@@ -51,6 +60,7 @@ class Contents:
     reading: Reading
     maps: dict[str, pd.DataFrame] = field(default_factory=dict)  # per space: x, y, method, row
     edits: dict[str, Any] = field(default_factory=dict)  # the user's own, as JSON values
+    attachments: dict[str, Attachment] = field(default_factory=dict)
 
 
 def join_shards(setup: Setup, shards: list[Reading]) -> Reading:

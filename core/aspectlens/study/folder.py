@@ -18,7 +18,7 @@ from aspectlens.errors import InputError
 from aspectlens.files import PARTIAL_SUFFIX, explain_write_errors, write_atomically
 
 FORMAT = "aspectlens-study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _DATA = "data"
 _LOCK = ".lock"
@@ -56,6 +56,8 @@ def read_manifest(folder: Path) -> Manifest:
             f"The study in {folder} was saved by a newer version of AspectLens (format {found}; "
             f"this one reads up to {FORMAT_VERSION}). Upgrade AspectLens to open it."
         )
+    if found == 1:
+        return {**manifest, "format_version": FORMAT_VERSION, "attachments": {}}
     return manifest
 
 

@@ -36,7 +36,7 @@ def analyze_into(
     with writing(folder) as writer:
         if writer.manifest is None or replace:
             setup, fitted = prepare(corpus, lens, name=name, seed=seed, progress=progress)
-            empty: Manifest = {"shards": [], "maps": {}, "edits": {}}
+            empty: Manifest = {"shards": [], "maps": {}, "edits": {}, "attachments": {}}
             _finish(writer, setup, empty, progress, fitted)
         else:
             stored = read_setup(folder, writer.manifest)

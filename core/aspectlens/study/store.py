@@ -15,7 +15,7 @@ from aspectlens.corpus import Corpus, ImportReport
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import LensInfo
 from aspectlens.lenses.reading import Reading
-from aspectlens.study.contents import Addition, Contents, Setup, join_shards
+from aspectlens.study.contents import Addition, Attachment, Contents, Setup, join_shards
 from aspectlens.study.folder import (
     MANIFEST,
     DamagedStudyError,
@@ -37,6 +37,9 @@ def write_study(folder: Path, contents: Contents) -> None:
             "shards": [put_shard(writer, contents.reading)],
             "maps": put_tables(writer, "map", contents.maps),
             "edits": contents.edits,
+            "attachments": {
+                name: _put_attachment(writer, one) for name, one in contents.attachments.items()
+            },
         }
         writer.commit(manifest)
 
@@ -58,15 +61,28 @@ def update_edits(
     folder: Path, contents: Contents, kind: str, change: Callable[[list[Any]], list[Any]]
 ) -> None:
     """Change one list of edits as the folder has it now, so that another tab's are not lost."""
-    read_manifest(folder)
-    with writing(folder) as writer, expecting_format(folder):
-        manifest, setup = read_manifest(folder), contents.setup
-        same_lens = manifest["lens"]["fingerprint"] == setup.lens.fingerprint
-        if not same_lens or manifest["additions"][0] != asdict(setup.additions[0]):
-            raise InputError(f"{folder} now holds another study. Open it again, then edit it.")
+    with _changing(folder, contents.setup) as (writer, manifest):
         changed = {kind: change(manifest["edits"].get(kind, []))}
         writer.commit({**manifest, "edits": {**manifest["edits"], **changed}})
     contents.edits.update(changed)
+
+
+def update_attachment(folder: Path, contents: Contents, name: str) -> None:
+    with _changing(folder, contents.setup) as (writer, manifest):
+        stored = _put_attachment(writer, contents.attachments[name])
+        writer.commit({**manifest, "attachments": {**manifest["attachments"], name: stored}})
+
+
+@contextmanager
+def _changing(folder: Path, setup: Setup) -> Iterator[tuple[Writer, Manifest]]:
+    """The writer and manifest of a folder that still holds this study."""
+    read_manifest(folder)
+    with writing(folder) as writer, expecting_format(folder):
+        manifest = read_manifest(folder)
+        same_lens = manifest["lens"]["fingerprint"] == setup.lens.fingerprint
+        if not same_lens or manifest["additions"][0] != asdict(setup.additions[0]):
+            raise InputError(f"{folder} now holds another study. Open it again, then edit it.")
+        yield writer, manifest
 
 
 def read_study(folder: Path) -> Contents:
@@ -94,7 +110,11 @@ def read_contents(folder: Path, manifest: Manifest) -> Contents:
         if reading.vectors.shape[:2] != expected or len(reading) > len(setup.corpus):
             raise DamagedStudyError(folder, f"its results do not fit {MANIFEST}")
         return Contents(
-            setup, reading, _read_tables(folder, manifest["maps"]), dict(manifest["edits"])
+            setup,
+            reading,
+            _read_tables(folder, manifest["maps"]),
+            dict(manifest["edits"]),
+            {name: _read_attachment(folder, one) for name, one in manifest["attachments"].items()},
         )
 
 
@@ -169,6 +189,20 @@ def _read_shard(folder: Path, shard: Mapping[str, Any]) -> Reading:
         tables=_read_tables(folder, shard["tables"]),
         **arrays,
     )
+
+
+def _put_attachment(writer: Writer, attachment: Attachment) -> Manifest:
+    weights = attachment.weights
+    return {
+        "tables": put_tables(writer, "attached", attachment.tables),
+        "weights": weights and writer.put("attached", "safetensors", weights),
+        "settings": attachment.settings,
+    }
+
+
+def _read_attachment(folder: Path, stored: Manifest) -> Attachment:
+    weights = stored["weights"] and read_file(folder, stored["weights"])
+    return Attachment(_read_tables(folder, stored["tables"]), weights, dict(stored["settings"]))
 
 
 def _put_table(writer: Writer, part: str, table: pd.DataFrame) -> str:
