@@ -1,13 +1,16 @@
 """What every kind of lens offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from aspectlens.corpus.words import Words
 from aspectlens.errors import InputError
 from aspectlens.lenses.reading import Reading
 from aspectlens.progress import Progress, no_progress
@@ -15,6 +18,12 @@ from aspectlens.progress import Progress, no_progress
 SENTIMENT_SPACE = "sentiment"
 # These are columns beside the aspects' own in a study's tables.
 _RESERVED_NAMES = frozenset({"id", "field", "start", "end", "word", "score", SENTIMENT_SPACE})
+
+# Takes all the words being read, then the positions of a run of them, their gates and the lens's
+# states for them, of shape (run, any width). Returns the gates to use instead.
+Regate = Callable[
+    [Words, NDArray[np.intp], NDArray[np.float32], NDArray[np.float32]], NDArray[np.float32]
+]
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,12 @@ class LensInfo:
     english_only: bool = True
     settings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # warnings for the user
+    # One for each time that the lens has learnt from corrections: texts, before, after.
+    lessons: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def version(self) -> int:
+        return len(self.lessons) + 1
 
     @property
     def spaces(self) -> list[str]:
@@ -100,6 +115,13 @@ class Lens(ABC):
     @abstractmethod
     def _read(self, titles: Sequence[str], texts: Sequence[str]) -> Reading:
         """Read whole records, blank ones too, each independently of the others."""
+
+    def _read_regated(self, titles: Sequence[str], texts: Sequence[str], regate: Regate) -> Reading:
+        """As `_read`, with `regate`'s gates for the spans and vectors. Learning needs this."""
+        raise InputError(
+            f"The {self.info.name} lens cannot learn from corrections. They still count in every "
+            "view; to make a lens from them, export them and pass the file to `aspectlens train`."
+        )
 
     def _learned_tables(self) -> dict[str, pd.DataFrame]:
         """What fitting found out about the corpus, kept with the study for its views."""
