@@ -1,0 +1,160 @@
+"""Every sentence that could be quoted, with its words as sparse counts.
+
+Nothing here, or in what works from it, grows faster than the number of words.
+"""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from aspectlens.corpus.function_words import is_content_word
+from aspectlens.corpus.words import Words, split_words
+from aspectlens.lenses.keywords.arrays import Floats, Indices, Mask
+from aspectlens.lenses.reading import Reading
+from aspectlens.summaries.meanings import word_vectors
+from aspectlens.summaries.rough_sentences import rough_sentences
+from aspectlens.summaries.stems import stem
+
+Weights = NDArray[np.float64]
+
+_BYTES_IN_A_WORD = 12  # at most, so that scripts without spaces have a length too
+
+
+class Pool:
+    """The sentences of each record's text, or of its title if it has no text.
+
+    A term is a word's stem. The features are the terms, and then the pairs of adjacent terms.
+    """
+
+    def __init__(self, table: pd.DataFrame, reading: Reading | None = None) -> None:
+        """A reading of the same records saves splitting them into words again."""
+        self.ids = table["id"].to_numpy(dtype=object)
+        self.in_title: Mask = (table["text"].str.strip() == "").to_numpy(dtype=bool)
+        self.sources: list[str] = table["text"].where(~self.in_title, table["title"]).tolist()
+        words: Words | Reading
+        if reading is None:
+            words = split_words(table["title"].tolist(), table["text"].tolist())
+            spelling_ids, spellings = words.terms
+        else:
+            words, spelling_ids, spellings = reading, reading.term_ids.astype(int), reading.terms
+        quotable = words.in_title == self.in_title[words.rows]
+        self._cut(words.rows[quotable], words.starts[quotable])
+        self._name_terms(spelling_ids[quotable], spellings)
+        self._count_features()
+
+    def _cut(self, word_rows: NDArray[Any], word_starts: NDArray[Any]) -> None:
+        places = [
+            (row, *edges)
+            for row, text in enumerate(self.sources)
+            for edges in rough_sentences(text)
+            if edges[0] < edges[1]
+        ]
+        rows, starts, ends = np.array(places, dtype=np.intp).reshape(-1, 3).T
+        owners = _locate(rows, starts, word_rows, word_starts)
+        opens = np.diff(owners, prepend=-1) > 0
+        used = owners[opens]
+        self.owners: Indices = opens.cumsum() - 1  # each word's sentence
+        self.rows: Indices = rows[used]
+        self.starts: Indices = starts[used]
+        self.ends: Indices = ends[used]
+        self.lengths: Indices = np.array([_length(self.quote(at)) for at in range(len(self))], int)
+
+    def _name_terms(self, spelling_ids: Indices, spellings: list[str]) -> None:
+        self._spelling_ids, self._spellings = spelling_ids, spellings
+        commonest_first = np.argsort(
+            -np.bincount(spelling_ids, minlength=len(spellings)), kind="stable"
+        )
+        self.term_index: dict[str, int] = {}
+        self.terms: list[str] = []  # each by its commonest spelling
+        term_of_spelling = np.zeros(len(spellings), dtype=np.intp)
+        for at in commonest_first.tolist():
+            spelling = spellings[at]
+            key = stem(spelling) if is_content_word(spelling) else f" {spelling}"
+            term_of_spelling[at] = self.term_index.setdefault(key, len(self.terms))
+            if term_of_spelling[at] == len(self.terms):
+                self.terms.append(spelling)
+        self.term_ids: Indices = term_of_spelling[spelling_ids]  # each word's term
+        self.is_content: Mask = np.array(list(map(is_content_word, self.terms)), dtype=bool)
+
+    def _count_features(self) -> None:
+        terms = max(len(self.terms), 1)
+        inside = self.owners[1:] == self.owners[:-1]
+        pair_ids, pairs = pd.factorize((self.term_ids[:-1] * terms + self.term_ids[1:])[inside])
+        self.pairs: Indices = np.column_stack(np.divmod(pairs, terms))  # (pairs, 2): their terms
+        sentences = np.concatenate([self.owners, self.owners[1:][inside]], dtype=np.int32)
+        features = np.concatenate([self.term_ids, len(self.terms) + pair_ids], dtype=np.int32)
+        self.counts = sparse.csr_array(
+            (np.ones(len(features), dtype=np.float32), (sentences, features)),
+            shape=(len(self), len(self.terms) + len(pairs)),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def quote(self, sentence: int) -> str:
+        return self.sources[self.rows[sentence]][self.starts[sentence] : self.ends[sentence]]
+
+    def places(self, sentences: Indices) -> pd.DataFrame:
+        """id, field, start, end, text."""
+        rows = self.rows[sentences]
+        table = {
+            "id": self.ids[rows],
+            "field": np.where(self.in_title[rows], "title", "text"),
+            "start": self.starts[sentences],
+            "end": self.ends[sentences],
+            "text": [self.quote(at) for at in sentences],
+        }
+        return pd.DataFrame(table).astype(dict.fromkeys(["id", "field", "text"], "str"))
+
+    def holding(self, passages: pd.DataFrame) -> pd.DataFrame:
+        """A reading's passages in quotable fields, each with the `sentence` where it ends."""
+        own = passages[passages["in_title"].to_numpy() == self.in_title[passages["row"]]]
+        last = own["end"].to_numpy() - 1
+        return own.assign(sentence=_locate(self.rows, self.starts, own["row"].to_numpy(), last))
+
+    def words_among(self, spellings: Collection[str]) -> Mask:
+        among = np.array([spelling in spellings for spelling in self._spellings], dtype=bool)
+        return np.asarray(among[self._spelling_ids])
+
+    def sums(self, per_word: NDArray[Any]) -> Weights:
+        """Per sentence."""
+        return np.asarray(np.bincount(self.owners, per_word, len(self)), dtype=np.float64)
+
+    def features_with(self, terms: Mask) -> Mask:
+        return np.concatenate([terms, terms[self.pairs].any(axis=1)])
+
+    def per_text(self, sentences: Indices, weights: Weights) -> Any:
+        """These sentences' features, weighted and summed: sparse, shape (records, features)."""
+        members = sparse.csr_array(
+            (weights, (self.rows[sentences], sentences)), shape=(len(self.ids), len(self))
+        )
+        return members @ self.counts
+
+    @cached_property
+    def content(self) -> Any:
+        """Which content terms each sentence has: sparse, shape (sentences, terms)."""
+        found = self.counts[:, : len(self.terms)].sign().multiply(self.is_content).tocsr()
+        found.eliminate_zeros()
+        return found
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """Shape (terms, width). This loads the word-piece table."""
+        return word_vectors(self.terms)
+
+
+def _length(quote: str) -> int:
+    return max(len(quote.split()), len(quote.encode(errors="replace")) // _BYTES_IN_A_WORD)
+
+
+def _locate(
+    rows: Indices, starts: Indices, at_rows: NDArray[Any], offsets: NDArray[Any]
+) -> Indices:
+    """The last of the sorted passages that starts at or before each place."""
+    places = (at_rows.astype(np.int64) << 32) + offsets
+    return np.searchsorted((rows.astype(np.int64) << 32) + starts, places, side="right") - 1

@@ -1,0 +1,80 @@
+"""From a subject to a summary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from aspectlens.errors import InputError
+from aspectlens.lenses.keywords.arrays import Indices
+from aspectlens.summaries.selection import Side
+from aspectlens.summaries.subject import Subject
+from aspectlens.summaries.summary import Summary
+
+_LONGEST = 2_000
+
+
+def summary_of(subject: Subject, words: int, *, balanced: bool = False) -> Summary:
+    """Where it is balanced and there are sentiments, each gets its share of the quotes."""
+    rates, shares = subject.quarry.selector.rates, subject.shares()
+    order = np.argsort(-shares, kind="stable") if balanced else []
+    parts = [(subject.feeling(kind).relevance, shares[kind]) for kind in order]
+    # A sentiment may be found only in sentences that hold another too.
+    if not parts or not all(part.any() for part, share in parts if share >= 0.5):
+        parts = [(subject.relevance, 1.0)]
+    total = sum(share for part, share in parts if part.any())
+    sides = [Side(part, rates(part), share / total) for part, share in parts if part.any()]
+    return quote(subject, sides or [Side(subject.relevance, rates(subject.relevance))], words)
+
+
+def quote(
+    subject: Subject, sides: Sequence[Side], words: int, keywords: Sequence[str] = ()
+) -> Summary:
+    if (
+        isinstance(words, bool)
+        or not isinstance(words, int | np.integer)
+        or not 0 < words <= _LONGEST
+    ):
+        raise InputError(
+            f"words must be a whole number from 1 to {_LONGEST:,}, not {words!r}. Try 60."
+        )
+    pool, selector = subject.quarry.pool, subject.quarry.selector
+    chosen = np.array(selector.select(sides, words), dtype=np.intp)
+    too_long = not len(chosen)
+    if too_long:
+        chosen = np.array(selector.select(sides, max(pool.lengths, default=1))[:1], dtype=np.intp)
+    if len(subject.rows) == 1:
+        chosen.sort()
+    agreeing = [_agreeing(subject, sentence) for sentence in chosen]
+    support = np.array([len(found) for found in agreeing], dtype=int)
+    names = np.array([*subject.sentiments, ""])
+    sentences = pool.places(chosen).assign(
+        sentiment=pd.array(names[subject.kinds[chosen]], dtype="str"), support=support
+    )
+    agreement = pool.places(np.concatenate([chosen[:0], *agreeing]))
+    agreement.insert(0, "quote", np.repeat(np.arange(len(chosen)), support))
+    shares = subject.shares()
+    return Summary(
+        sentences=_openings(sentences, words) if too_long else sentences,
+        agreement=agreement,
+        texts=len(subject.rows),
+        shares=dict(zip(subject.sentiments, shares.tolist(), strict=True)) if shares.any() else {},
+        keywords=list(keywords),
+    )
+
+
+def _agreeing(subject: Subject, sentence: int) -> Indices:
+    among, kind = subject.relevance > 0, subject.kinds[sentence]
+    if kind >= 0:
+        among &= (subject.kinds < 0) | (subject.kinds == kind)
+    return subject.quarry.agreement.with_quote(sentence, among)
+
+
+def _openings(sentences: pd.DataFrame, words: int) -> pd.DataFrame:
+    """The first words of sentences that are longer than the whole summary may be."""
+    texts = []
+    for text in sentences["text"]:
+        rest = text.split(maxsplit=words)[words:]
+        texts.append(text[: len(text) - len("".join(rest))][: 30 * words].rstrip())
+    ends = sentences["start"] + np.array(list(map(len, texts)), dtype=int)
+    return sentences.assign(text=pd.array(texts, dtype="str"), end=ends)

@@ -1,0 +1,132 @@
+"""What a summary is to be about: a weight for each sentence, narrowed step by step."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectlens.corpus.function_words import is_content_word
+from aspectlens.corpus.words import find_words
+from aspectlens.errors import InputError
+from aspectlens.lenses.keywords.arrays import Indices, max_by
+from aspectlens.lenses.reading import Reading
+from aspectlens.summaries.agreement import Agreement
+from aspectlens.summaries.meanings import word_vectors
+from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries.selection import Selector
+from aspectlens.summaries.stems import stem
+
+_RELATED, _AS_GOOD = 0.5, 0.8  # cosines between a word and a keyword
+_LEAST_STEER = 0.25
+_FOCUS = 0.5
+_KFOCUS = 0.3
+
+
+class Quarry:
+    """A pool with what is worked out from it once, for any number of summaries."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.selector = Selector(pool)
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return Agreement(self.pool)
+
+
+@dataclass(frozen=True)
+class Subject:
+    quarry: Quarry
+    relevance: Weights  # (sentences,): from 0, for beside the point, to 1
+    votes: Weights  # (sentences, sentiments): its clauses that hold each
+    sentiments: Sequence[str] = ()
+
+    @classmethod
+    def whole(cls, quarry: Quarry) -> Self:
+        return cls(quarry, np.ones(len(quarry.pool)), np.zeros((len(quarry.pool), 0)))
+
+    @classmethod
+    def seen_in(
+        cls, quarry: Quarry, reading: Reading, aspect: int | None, sentiments: Sequence[str]
+    ) -> Self:
+        """With an aspect, a sentence is relevant by how much of it the lens has highlighted."""
+        pool = quarry.pool
+        relevance, votes = np.ones(len(pool)), np.zeros((len(pool), len(sentiments)))
+        if aspect is not None:
+            spans = pool.holding(reading.tables["spans"].query(f"aspect == {aspect}"))
+            lit = (spans["end"] - spans["start"]) * spans["score"]
+            shares = np.bincount(spans["sentence"], lit, len(pool)) / (pool.ends - pool.starts)
+            relevance = np.minimum(shares, 1) ** _FOCUS
+        if sentiments:
+            held = pool.holding(reading.tables["opinions"].query("sentiment >= 0"))
+            held = held if aspect is None else held[held["aspect"] == aspect]
+            np.add.at(votes, (held["sentence"].to_numpy(), held["sentiment"].to_numpy()), 1)
+        return cls(quarry, relevance, votes, sentiments)
+
+    @cached_property
+    def kinds(self) -> Indices:
+        """Each sentence's one sentiment; -1 if it has none or several."""
+        held = self.votes > 0
+        return np.where(held.sum(axis=1) == 1, held @ np.arange(len(self.sentiments)), -1)
+
+    @property
+    def rows(self) -> Indices:
+        """The records that have something to say on it."""
+        return np.unique(self.quarry.pool.rows[self.relevance > 0])
+
+    def shares(self) -> Weights:
+        """Of each sentiment. Every text has one vote, which it splits as its clauses do."""
+        rows, votes = self.quarry.pool.rows, self.votes * (self.relevance > 0)[:, None]
+        per_text = np.bincount(rows, votes.sum(axis=1))
+        totals = (votes / np.maximum(per_text, 1)[rows, None]).sum(axis=0)
+        return np.asarray(totals / max(totals.sum(), 1e-12))
+
+    def within(self, records: NDArray[Any]) -> Self:
+        """`records` has a weight, or a truth value, for each."""
+        return replace(self, relevance=self.relevance * records[self.quarry.pool.rows])
+
+    def feeling(self, sentiment: int) -> Self:
+        return replace(self, relevance=self.relevance * (self.kinds == sentiment))
+
+    def steered(self, keywords: str | Iterable[str] | None) -> Self:
+        """Only the sentences that hold a keyword, or a word of like meaning."""
+        if keywords is None:
+            return self
+        phrases, pool = _phrases(keywords), self.quarry.pool
+        if not len(pool):
+            return self
+        found = np.column_stack([_presence(pool, phrase) for phrase in phrases])
+        density = found.sum(axis=1) / np.maximum(np.diff(pool.content.indptr), 1)
+        best = found.max(axis=1)
+        steer = np.where(best >= _LEAST_STEER, best * np.minimum(density, 0.5) ** _KFOCUS, 0)
+        return replace(self, relevance=self.relevance * steer)
+
+
+def _phrases(keywords: str | Iterable[str]) -> list[list[str]]:
+    """Each keyword's words. One string holds keywords between commas."""
+    if isinstance(keywords, str):
+        keywords = keywords.split(",")
+    listed = list(keywords) if isinstance(keywords, Iterable) else [keywords]
+    if all(isinstance(keyword, str) for keyword in listed):
+        spelt = filter(None, (find_words(keyword.lower()) for keyword in listed))
+        if phrases := [list(filter(is_content_word, words)) or words for words in spelt]:
+            return phrases
+    raise InputError(
+        f'{keywords!r} holds no keywords. Give words, as in ["price", "value"], or leave them out.'
+    )
+
+
+def _presence(pool: Pool, phrase: list[str]) -> Weights:
+    """Per sentence, from 0 to 1: how surely it has every word of the phrase."""
+    presence = np.ones(len(pool))
+    for word, vector in zip(phrase, word_vectors(phrase), strict=True):
+        likeness = np.clip((pool.vectors @ vector - _RELATED) / (_AS_GOOD - _RELATED), 0, 1)
+        likeness *= pool.is_content
+        for key in (stem(word), f" {word}"):
+            if key in pool.term_index:
+                likeness[pool.term_index[key]] = 1
+        presence *= max_by(pool.owners, likeness[pool.term_ids], len(pool))
+    return presence

@@ -1,0 +1,59 @@
+"""Summaries of texts that have been through no lens."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from aspectlens.corpus import Corpus, as_corpus
+from aspectlens.lenses.keywords.arrays import Mask
+from aspectlens.summaries.contrast import against_background, compare
+from aspectlens.summaries.pool import Pool
+from aspectlens.summaries.quoting import summary_of
+from aspectlens.summaries.subject import Quarry, Subject
+from aspectlens.summaries.summary import Comparison, Summary
+
+Texts = Corpus | pd.DataFrame | Iterable[str]
+Keywords = str | Iterable[str] | None
+
+_COLUMNS = ["id", "title", "text"]
+
+
+def summarize(
+    texts: Texts, words: int = 60, *, keywords: Keywords = None, background: Texts | None = None
+) -> Summary:
+    """Quotes of at most so many words in all, which cover what the texts have in common.
+
+    `keywords` steer it to a subject. With a `background` of other texts, it says what sets these
+    apart from those.
+    """
+    if background is None:
+        return summary_of(_subject(_records(texts), keywords), words)
+    records, own = _joined(texts, background)
+    return against_background(_subject(records, keywords), own, ~own, None, words)
+
+
+def compare_groups(a: Texts, b: Texts, words: int = 60, *, keywords: Keywords = None) -> Comparison:
+    """Three summaries: what only the first texts say, only the second, and both."""
+    records, first = _joined(a, b)
+    return compare(_subject(records, keywords), first, ~first, words)
+
+
+def _subject(records: pd.DataFrame, keywords: Keywords) -> Subject:
+    return Subject.whole(Quarry(Pool(records))).steered(keywords)
+
+
+def _joined(first: Texts, second: Texts) -> tuple[pd.DataFrame, Mask]:
+    parts = _records(first), _records(second)
+    joined = pd.concat(parts, ignore_index=True)
+    return joined, np.arange(len(joined)) < len(parts[0])
+
+
+def _records(texts: Texts) -> pd.DataFrame:
+    """Without duplicates. Unlike a corpus, it may be empty."""
+    if isinstance(texts, Iterable) and not isinstance(texts, str | bytes | dict | pd.DataFrame):
+        texts = list(texts)
+    if isinstance(texts, list | pd.DataFrame) and not len(texts):
+        return pd.DataFrame(columns=_COLUMNS, dtype="str")
+    table = as_corpus(texts).table
+    return table.loc[table["duplicate_of"] == "", _COLUMNS]
