@@ -1,15 +1,19 @@
 """Learn a keyword lens's topics from a sample of a corpus, then read records with them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from aspectlens.corpus.words import split_words
 from aspectlens.lenses.keywords.definition import Definition, Method
 from aspectlens.lenses.keywords.findings import collect_findings
+from aspectlens.lenses.keywords.gist import take_lesson
 from aspectlens.lenses.keywords.passages import (
     Part,
     Passages,
@@ -46,7 +50,8 @@ class Fit:
     def read(self, model: str | None, titles: Sequence[str], texts: Sequence[str]) -> Reading:
         words = split_words(titles, texts)
         encoded = encode_parts(model, split_parts(titles, texts), self.encoded)
-        return collect_findings(words, read_clauses(model, words, encoded), self.topics)
+        with _one_blas_thread():
+            return collect_findings(words, read_clauses(model, words, encoded), self.topics)
 
     def frames(self) -> dict[str, pd.DataFrame]:
         return {name: as_frame(name, rows) for name, rows in self.tables.items()}
@@ -58,7 +63,11 @@ class Fit:
     @classmethod
     def restore(cls, arrays: Mapping[str, Any], learned: Mapping[str, Any]) -> Self:
         tables = {name: rows for name, rows in learned["tables"].items() if name in COLUMNS}
-        return cls(_rebuild(Topics, arrays), tables)
+        first_edition = {
+            "edition": np.array([1]),
+            "gist.weights": np.zeros_like(arrays["classifier.weights"][:, 0, :-1]),
+        }
+        return cls(_rebuild(Topics, {**first_edition, **arrays}), tables)
 
 
 def fit(
@@ -81,17 +90,27 @@ def fit(
         if len(encoded) % 100 == 0:
             progress(_LEARNING, part.row, len(texts))
         encoded.append((part, pieces))
-    sample = join_parts(model, words, encoded)
-    topics = fit_topics(
-        sample,
-        read_phrases(model, _BACKGROUND),
-        [read_phrases(model, keywords) for keywords in definition.aspects.values()],
-        [read_phrases(model, keywords) for keywords in definition.sentiments.values()],
-        method,
-    )
-    tables = describe_corpus(definition, topics, words, sample)
+    with _one_blas_thread():
+        sample = join_parts(model, words, encoded)
+        topics = fit_topics(
+            sample,
+            read_phrases(model, _BACKGROUND),
+            [read_phrases(model, keywords) for keywords in definition.aspects.values()],
+            [read_phrases(model, keywords) for keywords in definition.sentiments.values()],
+            take_lesson(model, [part for part, _ in encoded], list(definition.aspects.values())),
+            method,
+        )
+        tables = describe_corpus(definition, topics, words, sample)
     progress(_LEARNING, len(texts), len(texts))
     return Fit(topics, tables, {part.passages: pieces for part, pieces in encoded})
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """NumPy's and SciPy's idle threads spin, and take the cores from each other and the encoder."""
+    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))
+
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def _flatten(nested: Any, prefix: str = "") -> dict[str, Any]:

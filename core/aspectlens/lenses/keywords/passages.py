@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -27,7 +27,7 @@ SPELLING_MAP = Path(__file__).with_name("spelling-map.safetensors")
 MODIFIERS = frozenset({"no", "not", "too", "very"})
 _PART_CLAUSES = 48
 _BATCH_PIECES = 30_000
-_RECENT_BYTES = 32 * 2**20
+_RECENT_BYTES = 48 * 2**20
 
 Passages = tuple[str, ...]
 
@@ -75,19 +75,19 @@ class _Recent:
     """The documents encoded last, so that a preview need not encode its texts after each edit."""
 
     def __init__(self) -> None:
-        self._pieces: OrderedDict[tuple[str | None, Passages], Pieces] = OrderedDict()
+        self._pieces: OrderedDict[tuple[Hashable, Passages], Pieces] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def get(self, model: str | None, passages: Passages) -> Pieces | None:
+    def get(self, layers: Hashable, passages: Passages) -> Pieces | None:
         with self._lock:
-            if (model, passages) in self._pieces:
-                self._pieces.move_to_end((model, passages))
-            return self._pieces.get((model, passages))
+            if (layers, passages) in self._pieces:
+                self._pieces.move_to_end((layers, passages))
+            return self._pieces.get((layers, passages))
 
-    def put(self, model: str | None, passages: Passages, pieces: Pieces) -> None:
+    def put(self, layers: Hashable, passages: Passages, pieces: Pieces) -> None:
         with self._lock:
-            if self._pieces.setdefault((model, passages), pieces) is pieces:
+            if self._pieces.setdefault((layers, passages), pieces) is pieces:
                 self._bytes += pieces.states.nbytes
             while self._bytes > _RECENT_BYTES:
                 self._bytes -= self._pieces.popitem(last=False)[1].states.nbytes
@@ -114,14 +114,18 @@ def split_parts(titles: Sequence[str], texts: Sequence[str]) -> Iterator[Part]:
 
 
 def encode_parts(
-    model: str | None, parts: Iterable[Part], known: dict[Passages, Pieces]
+    model: str | None, parts: Iterable[Part], known: dict[Passages, Pieces], *, whole: bool = False
 ) -> Iterator[tuple[Part, Pieces]]:
-    """Each part with its pieces, in order. Those in `known` are taken out of it."""
+    """Each part with its pieces, in order. Those in `known` are taken out of it.
+
+    `whole` runs every layer of the default encoder too.
+    """
+    layers = pretrained(model), DEFAULT_DEPTH if model is None and not whole else None
     waiting: deque[tuple[Part, Pieces | None]] = deque()
 
     def unknown() -> Iterator[Passages]:
         for part in parts:
-            pieces = known.pop(part.passages, None) or _recent.get(model, part.passages)
+            pieces = known.pop(part.passages, None) or _recent.get(layers, part.passages)
             waiting.append((part, pieces))
             if pieces is None:
                 yield part.passages
@@ -130,11 +134,10 @@ def encode_parts(
         while waiting and (pieces := waiting[0][1]) is not None:
             yield waiting.popleft()[0], pieces
 
-    encoder = load_encoder(pretrained(model), DEFAULT_DEPTH if model is None else None)
-    for fresh in encoder.encode(unknown()):
+    for fresh in load_encoder(*layers).encode(unknown()):
         yield from ready()
         part = waiting.popleft()[0]
-        _recent.put(model, part.passages, fresh)
+        _recent.put(layers, part.passages, fresh)
         yield part, fresh
     yield from ready()
 
@@ -155,14 +158,17 @@ def read_clauses(
         yield join_parts(model, words, batch)
 
 
-def read_phrases(model: str | None, phrases: Sequence[str]) -> Clauses:
+def phrase_parts(phrases: Sequence[str]) -> list[Part]:
     """Each phrase as one clause of its own record."""
-    parts = [
+    return [
         Part(row, [False], [Clause(0, len(phrase), 0)], (phrase,))
         for row, phrase in enumerate(phrases)
     ]
+
+
+def read_phrases(model: str | None, phrases: Sequence[str]) -> Clauses:
     words = split_words([""] * len(phrases), phrases)
-    return join_parts(model, words, list(encode_parts(model, parts, {})))
+    return join_parts(model, words, list(encode_parts(model, phrase_parts(phrases), {})))
 
 
 def join_parts(model: str | None, words: Words, encoded: Sequence[tuple[Part, Pieces]]) -> Clauses:

@@ -11,20 +11,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectlens.lenses.keywords.arrays import Floats, Mask, max_by, sigmoid, softmax, sum_by
+from aspectlens.lenses.keywords.arrays import (
+    Floats,
+    Indices,
+    Mask,
+    max_by,
+    sigmoid,
+    softmax,
+    sum_by,
+)
 from aspectlens.lenses.keywords.classifier import JointClassifier
 from aspectlens.lenses.keywords.definition import Method
+from aspectlens.lenses.keywords.gist import Gist, Lesson
 from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.seeds import Seeds, Space
 from aspectlens.lenses.keywords.sentiment import Feeling, Sentiments
 from aspectlens.lenses.reading import unit_rows
 
+_EDITION = 2
 _SHARPNESS = 12.0  # from closeness to log-odds
 _NAMING = 0.45  # the closeness from which a word gives its aspect away
 _KEYWORD = 0.75  # and from which it is as good as a keyword
-_MASKED_SHARE = 0.7
+_MASKED_SHARE = 0.9
 _UNNAMED_WEIGHT = 0.07  # low, because a clause that names no aspect may still imply one
 _SENTIMENT_TRUST = 0.5  # the classifier's say in a clause's sentiment
+_GIST_IN_LABELS = 70.0  # from the gist's lead to log-odds, as is the next
+_GIST_IN_TARGETS = 30.0
+_VOTE_SOFTNESS = 8.0
 _VECTOR_WIDTH = 128
 _PRONOUNS = frozenset({"it", "its", "they", "he", "she"})
 
@@ -45,6 +58,8 @@ class _Guess(NamedTuple):
     closeness: Floats  # (words, aspects)
     peaks: Floats  # (clauses, aspects)
     logits: Floats  # (clauses, aspects)
+    sums: Floats  # (clauses, width): of the content words' vectors
+    leads: Floats  # (clauses, aspects): by the gist
     feeling: Feeling
 
 
@@ -54,17 +69,18 @@ class Topics:
     aspects: Seeds
     sentiment_seeds: Seeds
     sentiments: Sentiments
+    gist: Gist
     classifier: JointClassifier  # its last aspect is "none of them"
     sizes: Floats  # (aspects,): how often its keywords occur, beside the commonest aspect's
     usual: Floats  # (aspects,): the classifier's mean chance for each, in the sample
     trust: Floats  # (1,): its say in a label, beside the keywords'; grows with the sample
     axes: Floats  # (width, 128): a study's vectors keep only the sample's main directions
+    edition: Indices  # (1,): of the method. A stored lens goes on reading by its own
 
     def judge(self, clauses: Clauses) -> Judgement:
         vectors = self.space.vectors(clauses)
         guess = self._guess(clauses, vectors)
-        learnt, sentiments = self._classify(clauses, vectors, guess)
-        named = np.exp(guess.logits).sum(axis=1, keepdims=True)
+        learnt, sentiments = self._classify(guess)
         presence = _carry_over(clauses, _presence(guess.peaks, learnt - self.usual))
         # Function words alone make no highlight, and an opinion needs one.
         presence[np.bincount(clauses.owners, clauses.content, len(clauses)) == 0] = 0
@@ -73,15 +89,22 @@ class Topics:
             affinity=self._affinity(clauses, vectors, guess.closeness),
             emphasis=guess.feeling.emphasis,
             presence=presence,
-            evidence=(guess.logits + np.log(self.usual) + self.trust * np.log(learnt))
-            * named**0.25,
+            evidence=self._evidence(guess, learnt, presence),
             sentiments=sentiments,
             opinionated=guess.feeling.opinionated,
         )
 
-    def _classify(self, clauses: Clauses, vectors: Floats, guess: _Guess) -> tuple[Floats, Floats]:
+    def _evidence(self, guess: _Guess, learnt: Floats, presence: Floats) -> Floats:
+        """Each clause casts one soft vote, and a small one if it is about no aspect."""
+        logits = guess.logits + np.log(self.usual) + self.trust * np.log(learnt)
+        if self.edition[0] == 1:
+            return np.asarray(logits * np.exp(guess.logits).sum(axis=1, keepdims=True) ** 0.25)
+        votes = softmax((logits + _GIST_IN_LABELS * guess.leads) / _VOTE_SOFTNESS)
+        return np.asarray(votes * (0.1 + presence.max(axis=1, keepdims=True)))
+
+    def _classify(self, guess: _Guess) -> tuple[Floats, Floats]:
         """Each clause's chances of the aspects and of the sentiments, as sums over their pairs."""
-        pairs = self.classifier.chances(_summed(clauses, vectors, clauses.content)) + 1e-9
+        pairs = self.classifier.chances(guess.sums) + 1e-9
         marginal = pairs.sum(axis=2)
         logits = guess.feeling.logits + _SENTIMENT_TRUST * np.log(marginal)
         sentiments = softmax(logits) if logits.size else logits
@@ -92,10 +115,13 @@ class Topics:
         closeness = np.where(clauses.content[:, None], self.aspects.closeness(vectors), 0)
         # A rare aspect needs more than a likeness: "place" is near "location", but seldom means it.
         raised = np.exp(_SHARPNESS * closeness) * np.where(closeness > _KEYWORD, 1, self.sizes)
+        sums = _summed(clauses, vectors, clauses.content)
         return _Guess(
             closeness=closeness,
             peaks=max_by(clauses.owners, closeness, len(clauses)),
             logits=np.log(sum_by(clauses.owners, raised, len(clauses), clauses.content) + 1e-3),
+            sums=sums,
+            leads=self.gist.leads(sums),
             feeling=self.sentiments.feel(clauses, self.sentiment_seeds.closeness(vectors)),
         )
 
@@ -130,6 +156,7 @@ def fit_topics(
     background: Clauses,
     aspects: Sequence[Clauses],
     sentiments: Sequence[Clauses],
+    lesson: Lesson,
     method: Method,
 ) -> Topics:
     """`aspects` and `sentiments` hold each one's keywords, one to a clause."""
@@ -144,32 +171,33 @@ def fit_topics(
         aspects=aspect_seeds,
         sentiment_seeds=Seeds.learn(space, sentiments, sample, vectors),
         sentiments=Sentiments.learn(sentiments, width),
+        gist=Gist.learn(_summed(sample, vectors, sample.content), lesson),
         classifier=JointClassifier(np.zeros((width + 1, 1, len(aspects) + 1), dtype=np.float32)),
         sizes=mentions / mentions.max(),
         usual=np.full(len(aspects), 1 / (len(aspects) + 1), dtype=np.float32),
         trust=np.array([5 * (len(sample) + 50) / (len(sample) + 300)], dtype=np.float32),
         axes=np.ascontiguousarray(np.linalg.eigh(scatter)[1][:, ::-1][:, :_VECTOR_WIDTH]),
+        edition=np.array([_EDITION]),
     )
     if not method.self_training:
         return topics
     guess = topics._guess(sample, vectors)
     joint = method.joint_topics and len(sentiments) > 1
     topics = replace(topics, classifier=_self_train(sample, vectors, guess, joint))
-    return replace(topics, usual=topics._classify(sample, vectors, guess)[0].mean(axis=0))
+    return replace(topics, usual=topics._classify(guess)[0].mean(axis=0))
 
 
 def _self_train(sample: Clauses, vectors: Floats, guess: _Guess, joint: bool) -> JointClassifier:
     named = sigmoid(20 * (guess.peaks.max(axis=1, keepdims=True) - _NAMING))
-    chances = softmax(guess.logits)
+    chances = softmax(guess.logits + _GIST_IN_TARGETS * guess.leads)
     confident = chances * chances.max(axis=1, keepdims=True) ** 2 * named
     targets = np.hstack([confident, _UNNAMED_WEIGHT * (1 - named)])[:, None, :]
     if joint:
         targets = targets * softmax(guess.feeling.logits)[:, :, None]
 
     unmasked = sample.content & (guess.closeness.max(axis=1) < _NAMING)
-    inputs = [_summed(sample, vectors, shown) for shown in (unmasked, sample.content)]
     return JointClassifier.train(
-        np.concatenate(inputs),
+        np.concatenate([_summed(sample, vectors, unmasked), guess.sums]),
         np.concatenate([_MASKED_SHARE * targets, (1 - _MASKED_SHARE) * targets]),
     )
 

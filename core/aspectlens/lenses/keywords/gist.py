@@ -1,0 +1,68 @@
+"""What a clause is about as a whole, as the encoder's last layer has it.
+
+The first layers know which words are near a keyword, but not that "lasts all day" is about the
+battery. All layers read a part of the sample, and a linear model learns to stand in for them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by
+from aspectlens.lenses.keywords.passages import Part, encode_parts, phrase_parts
+from aspectlens.lenses.reading import unit_rows
+
+_LESSON_CHARACTERS = 200_000
+_PENALTY = 1.0
+
+
+class Lesson(NamedTuple):
+    clauses: Indices  # positions in the sample
+    cosines: Floats  # (clauses, aspects): to the mean of each aspect's keywords
+
+
+@dataclass(frozen=True)
+class Gist:
+    weights: Floats  # (width + 1, aspects); the last row is the bias
+
+    @classmethod
+    def learn(cls, sums: Floats, lesson: Lesson) -> Self:
+        """Ridge regression from the sum of each clause's word vectors to the lesson's cosines."""
+        inputs = sums[lesson.clauses]
+        if not len(inputs):
+            return cls(np.zeros((sums.shape[1] + 1, lesson.cosines.shape[1]), dtype=np.float32))
+        leads = lesson.cosines - lesson.cosines.mean(axis=1, keepdims=True)
+        centered = inputs - inputs.mean(axis=0)
+        scatter = centered.T @ centered + _PENALTY * np.eye(inputs.shape[1])
+        slopes = np.linalg.solve(scatter, centered.T @ leads)
+        bias = leads.mean(axis=0) - inputs.mean(axis=0) @ slopes
+        return cls(np.vstack([slopes, bias]).astype(np.float32))
+
+    def leads(self, sums: Floats) -> Floats:
+        """How far each aspect's cosine is above the mean of all, shape (clauses, aspects)."""
+        return np.asarray(sums @ self.weights[:-1] + self.weights[-1])
+
+
+def take_lesson(
+    model: str | None, parts: Sequence[Part], keywords: Sequence[Sequence[str]]
+) -> Lesson:
+    """Another model than the default has been read to its last layer already, and gives none."""
+    if model is not None:
+        return Lesson(np.zeros(0, dtype=np.intp), np.zeros((0, len(keywords)), dtype=np.float32))
+    characters = sum(len(passage) for part in parts for passage in part.passages)
+    step = 1 + characters // _LESSON_CHARACTERS
+    owners = np.repeat(np.arange(len(parts)), [len(part.passages) for part in parts])
+    centers = np.stack([_sentence_vectors(phrase_parts(group)).mean(axis=0) for group in keywords])
+    return Lesson(
+        np.flatnonzero(owners % step == 0), _sentence_vectors(parts[::step]) @ unit_rows(centers).T
+    )
+
+
+def _sentence_vectors(parts: Sequence[Part]) -> Floats:
+    means = [
+        mean_by(pieces.passages, pieces.states, len(part.passages))
+        for part, pieces in encode_parts(None, parts, {}, whole=True)
+    ]
+    return unit_rows(np.concatenate(means))
