@@ -114,7 +114,7 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
             placeholder="Nothing",
             **kept("color"),
         )
-        if color_by is None and aspect == SENTIMENT_SPACE:
+        if color_by is None and aspect == SENTIMENT_SPACE and study.lens.sentiments:
             color_by = SENTIMENT_SPACE
         draw = partial(map_data, study, selected=ids, preview=not study.has_maps)
         data = draw(aspect, color_by=color_by)

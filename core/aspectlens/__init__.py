@@ -4,6 +4,19 @@ from aspectlens.corpus import Corpus, read
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.study import Study, analyze, load
+from aspectlens.summaries import Summary, compare_groups, summarize
 from aspectlens.views.highlights import highlight
 
-__all__ = ["Corpus", "InputError", "Lens", "Study", "analyze", "highlight", "load", "read"]
+__all__ = [
+    "Corpus",
+    "InputError",
+    "Lens",
+    "Study",
+    "Summary",
+    "analyze",
+    "compare_groups",
+    "highlight",
+    "load",
+    "read",
+    "summarize",
+]

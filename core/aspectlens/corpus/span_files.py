@@ -12,7 +12,7 @@ from aspectlens.corpus import limits
 from aspectlens.corpus.cells import as_label, as_text, encodable
 from aspectlens.corpus.decoding import decode
 from aspectlens.corpus.formats.docbin import read_docbin, write_docbin
-from aspectlens.corpus.formats.structured import _values as json_values
+from aspectlens.corpus.formats.structured import json_values
 from aspectlens.errors import InputError
 
 SPAN_FORMATS = ("jsonl", "spacy")

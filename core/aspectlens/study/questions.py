@@ -128,7 +128,7 @@ class Questions:
 
     def gates(self, id: str) -> pd.DataFrame:
         """One text's words: field, start, end, word, and a column of raw gates per aspect."""
-        reading, record = self._contents.reading, self.record(id)
+        reading, record = self._texts.reading, self.record(id)
         words = reading.words_of(self._texts.row(id))
         fields = np.where(reading.in_title[words], "title", "text")
         starts, ends = reading.starts[words], reading.ends[words]
@@ -151,7 +151,7 @@ class Questions:
     def top_words(self, n: int = 20, *, ids: Ids = None) -> pd.DataFrame:
         """The n most activated words per aspect: aspect, word, score, texts."""
         check_count(n, "n")
-        return terms.top_words(self._contents.reading, self.aspects, self._texts.choose(ids), n)
+        return terms.top_words(self._texts.reading, self.aspects, self._texts.choose(ids), n)
 
     def opinions(self, *, ids: Ids = None) -> pd.DataFrame:
         """A row per clause and aspect: id, field, start, end, aspect, sentiment, score, text.

@@ -1,9 +1,11 @@
 """The Study that users hold. Each of its capabilities is a class in a file of its own."""
 
+from aspectlens.study.learning import Learning
 from aspectlens.study.questions import Questions
+from aspectlens.study.summarizing import Summarizing
 
 
-class Study(Questions):
+class Study(Summarizing, Learning, Questions):
     """A corpus seen through a lens. Get one from `analyze` or `load`.
 
     Duplicates and records with nothing to read stay in `table` and `vectors`, and are left out

@@ -17,7 +17,7 @@ _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1e]*")
 
 
 def read_json(text: str) -> Parsed:
-    values = list(_values(text))
+    values = list(json_values(text))
     for value in values:
         _check_depth(value)
     parsed = Parsed("json" if len(values) == 1 else "jsonl")
@@ -58,7 +58,7 @@ def _parquet_rows(file: Any) -> Iterator[Any]:
         yield from batch.to_pylist()
 
 
-def _values(text: str) -> Iterator[Any]:
+def json_values(text: str) -> Iterator[Any]:
     decoder = json.JSONDecoder(strict=False)
     position = 0
     while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens.corpus.words import Words
+from aspectlens.lenses.base import Regate
 from aspectlens.lenses.keywords.arrays import Floats, Indices, Mask, max_by, sum_by
 from aspectlens.lenses.keywords.passages import MODIFIERS, Clauses
 from aspectlens.lenses.keywords.topics import Judgement, Topics
@@ -28,7 +29,9 @@ _OPINION_TYPES = {
 }
 
 
-def collect_findings(words: Words, batches: Iterable[Clauses], topics: Topics) -> Reading:
+def collect_findings(
+    words: Words, batches: Iterable[Clauses], topics: Topics, regate: Regate | None = None
+) -> Reading:
     records, aspects = len(words.bounds) - 1, len(topics.aspects.topics)
     sentiments = len(topics.sentiments.poles)
     gates = np.zeros((len(words), aspects), dtype=np.float32)
@@ -38,10 +41,16 @@ def collect_findings(words: Words, batches: Iterable[Clauses], topics: Topics) -
     opinions, openers = [], [np.zeros(0, dtype=np.intp)]
     for clauses in batches:
         judgement = topics.judge(clauses)
-        gates[clauses.words] = own_gates = phrase_gates(clauses, judgement)
+        own_gates = pooled = phrase_gates(clauses, judgement)
+        if regate is not None:
+            states = np.hstack([clauses.states, clauses.spellings[clauses.term_ids]])
+            own_gates = regate(words, clauses.words, own_gates, states)
+            pooled = own_gates * clauses.content[:, None]
+            judgement = judgement._replace(presence=max_by(clauses.owners, own_gates, len(clauses)))
+        gates[clauses.words] = own_gates
         own = slice(clauses.rows[0], clauses.rows[-1] + 1)
         rows, size = clauses.rows - own.start, own.stop - own.start
-        vectors[own] += _vectors(clauses, judgement, own_gates, topics.axes, rows)
+        vectors[own] += _vectors(clauses, judgement, pooled, topics.axes, rows)
         evidence[own] += sum_by(rows, judgement.evidence, size)
         votes[own] += sum_by(rows, _votes(judgement), size).reshape(votes[own].shape)
         opinions.append(_opinions(clauses, judgement, own_gates))

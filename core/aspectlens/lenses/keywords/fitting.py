@@ -11,6 +11,7 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from aspectlens.corpus.words import split_words
+from aspectlens.lenses.base import Regate
 from aspectlens.lenses.keywords.definition import Definition, Method
 from aspectlens.lenses.keywords.findings import collect_findings
 from aspectlens.lenses.keywords.gist import take_lesson
@@ -47,11 +48,17 @@ class Fit:
     # The sample's states wait here until their records are read, and are then let go.
     encoded: dict[Passages, Pieces] = field(default_factory=dict)
 
-    def read(self, model: str | None, titles: Sequence[str], texts: Sequence[str]) -> Reading:
+    def read(
+        self,
+        model: str | None,
+        titles: Sequence[str],
+        texts: Sequence[str],
+        regate: Regate | None = None,
+    ) -> Reading:
         words = split_words(titles, texts)
         encoded = encode_parts(model, split_parts(titles, texts), self.encoded)
         with _one_blas_thread():
-            return collect_findings(words, read_clauses(model, words, encoded), self.topics)
+            return collect_findings(words, read_clauses(model, words, encoded), self.topics, regate)
 
     def frames(self) -> dict[str, pd.DataFrame]:
         return {name: as_frame(name, rows) for name, rows in self.tables.items()}

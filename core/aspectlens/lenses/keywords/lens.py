@@ -12,7 +12,7 @@ import pandas as pd
 
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
-from aspectlens.lenses.base import Lens, LensInfo
+from aspectlens.lenses.base import Lens, LensInfo, Regate
 from aspectlens.lenses.file_header import read_header
 from aspectlens.lenses.keywords.definition import FORMAT, Definition, Method
 from aspectlens.lenses.keywords.sample import absent_keywords
@@ -112,9 +112,14 @@ class KeywordLens(Lens):
         return replace(self, _fitted=fitted, _notes=notes)
 
     def _read(self, titles: Sequence[str], texts: Sequence[str]) -> Reading:
+        return self._read_regated(titles, texts, None)
+
+    def _read_regated(
+        self, titles: Sequence[str], texts: Sequence[str], regate: Regate | None
+    ) -> Reading:
         if self._fitted is None:
             raise InputError("This keyword lens has seen no texts yet. Pass it to analyze.")
-        return self._fitted.read(self._definition.model, titles, texts)
+        return self._fitted.read(self._definition.model, titles, texts, regate)
 
     def _learned_tables(self) -> dict[str, pd.DataFrame]:
         return self._fitted.frames() if self._fitted else {}
