@@ -35,6 +35,14 @@ _INTRODUCTION = re.compile(
     r"\W*(?:if|when|once|after|since|as|because|unless|for|in|on|at|with|to)\b", re.IGNORECASE
 )
 _DETERMINER = re.compile(r"\W*(?:the|my|our|their|this)\b", re.IGNORECASE)
+# Not "if" and its like: half of a condition is nobody's opinion.
+_CONNECTIVE = re.compile(
+    r" (?:because|since|when|while|whilst|so(?: that)?|as|then|therefore|thus|hence|plus|yet)"
+    r"(?<!such as),? ",
+    re.IGNORECASE,
+)
+_FRONTED = re.compile(r"\W*(?:because|since|when|as(?! \w+ as))\b([^,]+),(?!\d)", re.IGNORECASE)
+_DEGREE = re.compile(r"\b(?:(?:as|same) \w+|exactly|just)$", re.IGNORECASE)  # before "as it was"
 _LONGEST_LIST_ITEM = 4
 _MOST_WORDS = 60
 
@@ -54,6 +62,33 @@ def split_clauses(text: str) -> list[Clause]:
         for statement in _split_statements(text, *side)
         for start, end in _limit_length(text, *_trim(text, *statement))
     ]
+
+
+def split_clauses_at_connectives(text: str) -> list[Clause]:
+    """As `split_clauses`, and also cut where "because", "so" or the like joins two statements."""
+    return [
+        Clause(*_trim(text, start, end), clause.sentence)
+        for clause in split_clauses(text)
+        for start, end in _split_connectives(text, clause.start, clause.end)
+    ]
+
+
+def _split_connectives(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    fronted = _FRONTED.match(text, start, end)
+    if fronted and _are_statements(fronted[1], text[fronted.end() : end]):
+        yield fronted.span(1)
+        start = fronted.end()
+    for cut, limit in _cuts(_CONNECTIVE, text, start, end):
+        left = text[start : cut.start()]
+        if _are_statements(left, text[cut.end() : limit]) and not _DEGREE.search(left[-40:]):
+            yield start, cut.start()
+            start = cut.end()
+    yield start, end
+
+
+def _are_statements(left: str, right: str) -> bool:
+    long_enough = min(len(_WORD.findall(side)) for side in (left, right)) > 2
+    return long_enough and bool(_STATES.search(left) and _OPENS_WITH_SUBJECT.match(right))
 
 
 def _split_contrasts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
