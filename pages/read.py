@@ -6,8 +6,10 @@ from aspectlens import Study
 from aspectlens.figures import panels, printed
 from aspectlens.figures.records import details
 from pages.shared import state
+from pages.shared.corrector import show_correctable
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, require_study
+from pages.shared.revising import show_revising
 from pages.shared.text_list import pick_text
 from pages.shared.widgets import download, notice, small
 
@@ -40,7 +42,7 @@ def show_text(study: Study, text_id: str) -> None:
         )
     record = study.record(text_id)
     small(details(record) + ("" if record["text"] else " · read by its title alone"))
-    st.html(_LAYOUTS[layout](study, text_id, window))
+    show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window))
 
 
 with frame("Read", "Where does each text talk about each aspect? Move with ← and →."):
@@ -51,5 +53,6 @@ with frame("Read", "Where does each text talk about each aspect? Move with ← a
         text_id = pick_text(study, ids)
     with reader:
         show_text(study, text_id)
+        show_revising(study, ids)
         for note in study.notes:
             notice(note, "warning")

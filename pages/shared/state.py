@@ -1,5 +1,6 @@
 """The open study and the open text. Both are in the address too, so they survive a reload."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,8 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.study import library
-from aspectlens.study.folder import MANIFEST
-from aspectlens.study.store import read_study
+from aspectlens.study.folder import read_manifest
+from aspectlens.study.store import expecting_format, read_study
 
 
 def open_folder() -> Path | None:
@@ -31,13 +32,16 @@ def choose_folder(folder: Path) -> None:
 
 def load_study(folder: Path) -> Study:
     """The study as it is on disk now, shared by every tab."""
-    manifest = folder / MANIFEST
-    stat = manifest.stat() if manifest.is_file() else None
-    return _load(folder, stat and (stat.st_mtime_ns, stat.st_size))
+    manifest = read_manifest(folder)
+    # Edits come at every click and key, so a change to them alone opens nothing again.
+    study = _load(folder, json.dumps({**manifest, "edits": None}))
+    with expecting_format(folder):
+        study._follow_edits(manifest["edits"])
+    return study
 
 
 @st.cache_resource(max_entries=3, show_spinner="Opening the study")
-def _load(folder: Path, version: object) -> Study:
+def _load(folder: Path, version: str) -> Study:
     return Study(read_study(folder), folder)
 
 

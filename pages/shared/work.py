@@ -18,18 +18,20 @@ ANALYSES = Jobs()
 MAPS = Jobs()
 
 
-def start_analysis(folder: Path, corpus: Corpus, lens: str | Path | Lens, name: str) -> None:
+def start_analysis(
+    folder: Path, corpus: Corpus, lens: str | Path | Lens, name: str, earlier: Path | None = None
+) -> None:
     def work(progress: Progress) -> None:
         progress("Loading the model", 0, 1)
-        analyze_into(folder, corpus, Lens.load(lens), name=name, progress=progress)
+        analyze_into(folder, corpus, Lens.load(lens), name=name, earlier=earlier, progress=progress)
 
     ANALYSES.start(folder, work)
 
 
-def start_study(name: str, corpus: Corpus, lens: str | Lens) -> Path:
-    """Analyse into a new folder among the user's studies."""
+def start_study(name: str, corpus: Corpus, lens: str | Lens, earlier: Path | None = None) -> Path:
+    """Analyse into a new folder among the user's studies, with the corrections of `earlier`."""
     folder = library.new_folder(name).resolve()
-    start_analysis(folder, corpus, lens, name.strip())
+    start_analysis(folder, corpus, lens, name.strip(), earlier)
     return folder
 
 

@@ -23,7 +23,8 @@ def analyze(
     ] = "pico",
     seed: Annotated[int, typer.Option(help="The same seed gives the same study.")] = 0,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Start afresh if the folder holds a study.")
+        bool,
+        typer.Option("--replace", help="Analyse afresh into a study, keeping its corrections."),
     ] = False,
     text: options.TextColumn = None,
     title: options.TitleColumn = None,

@@ -12,6 +12,7 @@ from aspectlens.study import Study
 from aspectlens.views.highlights import highlight
 
 SHADE_LEVELS = 10
+_SETTLED_STRENGTH = 0.8
 _NONE = -1
 _PLAIN = (_NONE, 0, _NONE, _NONE)
 
@@ -42,21 +43,23 @@ def shade_text(
     """Shade each word by its strongest aspect.
 
     An aspect with no phrase in the text gets no shade: min-max would stretch its noise to
-    full strength.
+    full strength. A corrected text is shaded evenly, and no further than its phrases.
     """
     texts = study._texts
-    reading, row = texts.reading, texts.row(id)
-    words = reading.words_of(row)
+    row = texts.row(id)
+    reading = texts.reading_of(row)
     asked = np.zeros(len(study.aspects), dtype=bool)
     asked[
         [texts.aspect_index(name) for name in (study.aspects if aspects is None else aspects)]
     ] = True
-    marked = reading.marked[words] & asked
-    looks = _word_looks(
-        reading.gates[words].astype(np.float32), marked, reading.closing_sentiments[words], window
-    )
-    edges = np.column_stack([reading.starts[words], reading.ends[words]])
-    in_title = reading.in_title[words]
+    marked = reading.marked & asked
+    gates, strengths = reading.gates.astype(np.float32), np.zeros(marked.shape)
+    for aspect in np.flatnonzero(marked.any(axis=0)):
+        strengths[:, aspect] = highlight(gates[:, aspect], window)
+        if study.aspects[aspect] in texts.corrections.get(row, {}):
+            strengths[:, aspect] = marked[:, aspect] * _SETTLED_STRENGTH
+    looks = _word_looks(gates, strengths, marked, reading.closing_sentiments)
+    edges, in_title = np.column_stack([reading.starts, reading.ends]), reading.in_title
     return ShadedText(
         title=_runs(texts.table["title"].iloc[row], edges[in_title], looks[in_title]),
         text=_runs(texts.table["text"].iloc[row], edges[~in_title], looks[~in_title]),
@@ -65,12 +68,12 @@ def shade_text(
 
 
 def _word_looks(
-    gates: NDArray[np.float32], marked: NDArray[np.bool_], closing: NDArray[np.int16], window: int
+    gates: NDArray[np.float32],
+    strengths: NDArray[np.float64],
+    marked: NDArray[np.bool_],
+    closing: NDArray[np.int16],
 ) -> Numbers:
     """Shape (words, 4): the fields of `Look`."""
-    strengths = np.zeros(gates.shape)
-    for aspect in np.flatnonzero(marked.any(axis=0)):
-        strengths[:, aspect] = highlight(gates[:, aspect], window)
     in_phrase = marked.any(axis=1)
     phrase = np.where(in_phrase, (gates * marked).argmax(axis=1), _NONE)
     # A neighbour's glow must not paint over a word that belongs to another aspect's phrase.

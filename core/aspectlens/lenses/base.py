@@ -16,8 +16,9 @@ from aspectlens.lenses.reading import Reading
 from aspectlens.progress import Progress, no_progress
 
 SENTIMENT_SPACE = "sentiment"
+NEUTRAL = "neutral"
 # These are columns beside the aspects' own in a study's tables.
-_RESERVED_NAMES = frozenset({"id", "field", "start", "end", "word", "score", SENTIMENT_SPACE})
+_RESERVED_NAMES = frozenset({"id", "field", "start", "end", "word", "score"})
 
 # Takes all the words being read, then the positions of a run of them, their gates and the lens's
 # states for them, of shape (run, any width). Returns the gates to use instead.
@@ -42,6 +43,7 @@ class LensInfo:
     notes: list[str] = field(default_factory=list)  # warnings for the user
     # One for each time that the lens has learnt from corrections: texts, before, after.
     lessons: list[dict[str, Any]] = field(default_factory=list)
+    original: str | None = None  # the fingerprint from before the first of these
 
     @property
     def version(self) -> int:
@@ -132,7 +134,8 @@ class Lens(ABC):
         """The fitted lens in safetensors format, so that a study can go on reading later."""
 
 
-def check_aspect_names(names: Sequence[str]) -> None:
+def check_aspect_names(names: Sequence[str], *, trained: bool = False) -> None:
+    """A trained lens has no space for sentiment, so one of its aspects may take that name."""
     if not names:
         raise InputError("The lens has no aspects. Name at least one.")
     seen: set[str] = set()
@@ -140,7 +143,7 @@ def check_aspect_names(names: Sequence[str]) -> None:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"An aspect is named {name!r}. Give each aspect a name in words.")
         folded = name.strip().casefold()
-        if folded in _RESERVED_NAMES:
+        if folded in _RESERVED_NAMES or (folded == SENTIMENT_SPACE and not trained):
             raise InputError(f"{name!r} is a column in the results. Give the aspect another name.")
         if folded in seen:
             raise InputError(f"Two aspects are named {name!r}. Rename or merge them.")

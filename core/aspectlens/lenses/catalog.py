@@ -12,9 +12,9 @@ _LARGEST_FILE = 500 * 2**20
 
 
 def presets() -> dict[str, Path]:
-    """The lenses that ship with the package, the trained ones first."""
+    """The lenses that ship with the package, pico first and then the other trained ones."""
     files = [*sorted(_PRESETS.glob("*.safetensors")), *sorted(_PRESETS.glob("*.toml"))]
-    return {path.stem: path for path in files}
+    return {path.stem: path for path in sorted(files, key=lambda path: path.stem != "pico")}
 
 
 def load_lens(lens: str | Path | Lens) -> Lens:
@@ -36,7 +36,16 @@ def load_lens(lens: str | Path | Lens) -> Lens:
 @lru_cache(maxsize=4)
 def restore_lens(content: bytes) -> Lens:
     """The lens in a safetensors file, loaded once for all who ask."""
-    if read_header(content)["kind"] == "trained":
+    kind = read_header(content)["kind"]
+    if kind == "revised":
+        from aspectlens.lenses.revised.lens import RevisedLens
+
+        return RevisedLens.from_bytes(content)
+    if kind == "sentences":
+        from aspectlens.lenses.sentences.lens import SentenceLens
+
+        return SentenceLens(content)
+    if kind == "trained":
         from aspectlens.lenses.trained import TrainedLens
 
         return TrainedLens(content)

@@ -6,6 +6,7 @@ from typing import Any
 from aspectlens.errors import InputError
 
 LENS_FORMAT = 1
+_NEWEST_FORMATS = {"trained": LENS_FORMAT, "keywords": 1, "sentences": 1, "revised": 1}
 
 
 def is_safetensors(content: bytes) -> bool:
@@ -23,7 +24,7 @@ def read_header(content: bytes) -> dict[str, Any]:
             "The file is not a lens, or is damaged. Name a preset, a keyword lens in TOML, "
             "or a file that `aspectlens train` wrote."
         ) from error
-    if version > LENS_FORMAT or header.get("kind") not in ("trained", "keywords"):
+    if version > _NEWEST_FORMATS.get(str(header.get("kind")), -1):
         raise InputError(
             "The lens was saved by a newer version of AspectLens. Upgrade AspectLens to use it."
         )

@@ -1,7 +1,7 @@
 """What a lens finds in a run of records: the one result that every view works from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -120,6 +120,17 @@ class Reading:
             tables=tables,
         )
 
+    def with_records(self, rows: NDArray[np.intp], revised: Self) -> Self:
+        """With other gates, vectors and tables for these records, whose words are the same."""
+        gates, vectors, tables = self.gates.copy(), self.vectors.copy(), {}
+        gates[_ranges(self.bounds, rows)[0]], vectors[rows] = revised.gates, revised.vectors
+        for name, table in self.tables.items():
+            new = revised.tables[name]
+            new = new.assign(row=rows[new["row"]].astype(np.int32))
+            joined = pd.concat([table[~table["row"].isin(rows)], new])
+            tables[name] = joined.sort_values("row", kind="stable", ignore_index=True)
+        return replace(self, gates=gates, vectors=vectors, tables=tables)
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -159,9 +170,38 @@ class Reading:
             np.add.at(edges, (self._first_word_from(spans, edge), spans["aspect"].to_numpy()), step)
         return edges.cumsum(axis=0, dtype=np.int8)[:-1] > 0
 
+    def marked_words_in(self, passages: pd.DataFrame) -> NDArray[np.int64]:
+        """How many words of each passage lie in spans of its aspect."""
+        totals = np.pad(self.marked, ((1, 0), (0, 0))).cumsum(axis=0)
+        aspects = passages["aspect"].to_numpy()
+        first, last = (self._first_word_from(passages, edge) for edge in ("start", "end"))
+        return np.asarray(totals[last, aspects] - totals[first, aspects])
+
     def _first_word_from(self, spans: pd.DataFrame, edge: str) -> NDArray[np.intp]:
         at = _text_order(*(spans[name].to_numpy() for name in ("row", "in_title", edge)))
         return np.searchsorted(_text_order(self.rows, self.in_title, self.starts), at)
+
+
+def with_fitting_labels(reading: Reading) -> Reading:
+    """After gates were revised: a label that the highlights no longer bear out gives way."""
+    if "labels" not in reading.tables:
+        return reading
+    labels, opinions = reading.tables["labels"], reading.tables["opinions"]
+    words = np.zeros((len(reading), reading.gates.shape[1]), dtype=np.int64)
+    np.add.at(words, reading.rows, reading.marked)
+    aspects = _borne_out(labels["aspect"], words)
+    felt = opinions[(opinions["sentiment"] >= 0) & (opinions["aspect"] == aspects[opinions["row"]])]
+    kinds = 1 + max([0, *labels["sentiment"], *felt["sentiment"]])
+    votes = np.zeros((len(reading), kinds), dtype=np.int64)
+    np.add.at(votes, (felt["row"].to_numpy(), felt["sentiment"].to_numpy()), 1)
+    labels = labels.assign(aspect=aspects, sentiment=_borne_out(labels["sentiment"], votes))
+    return replace(reading, tables={**reading.tables, "labels": labels})
+
+
+def _borne_out(choices: pd.Series, counts: NDArray[np.int64]) -> NDArray[np.int16]:
+    """Each row's choice, or its commonest column if the choice has no count and another has."""
+    stands = (counts[np.arange(len(counts)), choices] > 0) | ~counts.any(axis=1)
+    return np.where(stands, choices, counts.argmax(axis=1)).astype(np.int16)
 
 
 def span_sentiments(spans: pd.DataFrame, opinions: pd.DataFrame) -> pd.Series:

@@ -1,9 +1,10 @@
 """The steps of an analysis: fit the lens, then read the records shard by shard."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from importlib.metadata import version
+from typing import Any
 
 from aspectlens.corpus import Corpus, extend, share_not_english
 from aspectlens.errors import InputError
@@ -13,6 +14,8 @@ from aspectlens.lenses.reading import Reading
 from aspectlens.models.device import best_device
 from aspectlens.progress import Progress
 from aspectlens.study.contents import Addition, Setup, fingerprint
+from aspectlens.study.corrections import CORRECTIONS
+from aspectlens.study.marks import MARKS
 
 SHARD_SIZE = 500
 _FOREIGN_SHARE = 0.2
@@ -56,6 +59,24 @@ def with_records(setup: Setup, corpus: Corpus) -> Setup:
         return setup
     extended = extend(setup.corpus, corpus)
     return replace(setup, corpus=extended, additions=[*setup.additions, addition])
+
+
+def carried_edits(edits: Mapping[str, Any], earlier: Setup, later: Setup) -> dict[str, Any]:
+    """What a new analysis keeps of a study's edits: those about texts, not about a lens's terms."""
+    carried = {CORRECTIONS: edits.get(CORRECTIONS, [])}
+    if marks := edits.get(MARKS):
+        was, now = (
+            dict(zip(setup.corpus.table["id"], setup.digests, strict=True))
+            for setup in (earlier, later)
+        )
+        # Ids such as row numbers can come to mean other texts, so a mark follows its text.
+        first_ids = {digest: id for id, digest in reversed(now.items())}
+        carried[MARKS] = [
+            [id if now.get(id) == was[id] else first_ids[was[id]], mark]
+            for id, mark in marks
+            if was.get(id) in first_ids
+        ]
+    return {kind: kept for kind, kept in carried.items() if kept}
 
 
 def read_shards(

@@ -42,6 +42,11 @@ class Setup:
         groups = table.groupby(["title", "text"], sort=False).ngroup().to_numpy()
         return np.unique(groups, return_index=True)[1][groups]
 
+    @cached_property
+    def digests(self) -> list[str]:
+        table = self.corpus.table
+        return list(map(digest_of, table["title"].tolist(), table["text"].tolist()))
+
 
 @dataclass(frozen=True)
 class Attachment:
@@ -57,7 +62,7 @@ class Contents:
     """A setup and its results. An unfinished reading covers the first records only."""
 
     setup: Setup
-    reading: Reading
+    reading: Reading  # the lens's own; `Texts.reading` has the corrections laid over it
     maps: dict[str, pd.DataFrame] = field(default_factory=dict)  # per space: x, y, method, row
     edits: dict[str, Any] = field(default_factory=dict)  # the user's own, as JSON values
     attachments: dict[str, Attachment] = field(default_factory=dict)
@@ -77,3 +82,8 @@ def fingerprint(table: pd.DataFrame) -> str:
         for value in table[column].tolist():
             digest.update(f"{len(value)}:{value}".encode())
     return digest.hexdigest()[:16]
+
+
+def digest_of(title: str, text: str) -> str:
+    """What stands for one wording, under any id and in any study."""
+    return hashlib.sha256(f"{len(title)}:{title}{text}".encode()).hexdigest()[:16]

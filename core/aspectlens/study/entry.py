@@ -9,14 +9,14 @@ import pandas as pd
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.lenses.base import Lens
 from aspectlens.progress import Progress, no_progress
-from aspectlens.study.analysis import prepare, read_shards
+from aspectlens.study.analysis import carried_edits, prepare, read_shards
 from aspectlens.study.contents import Contents, join_shards
 from aspectlens.study.store import read_study
 from aspectlens.study.study import Study
 
 
 def analyze(
-    corpus: Corpus | Sequence[str] | pd.DataFrame,
+    corpus: Corpus | Sequence[str] | pd.DataFrame | Study,
     lens: str | Path | Lens = "pico",
     *,
     seed: int = 0,
@@ -24,13 +24,16 @@ def analyze(
 ) -> Study:
     """Read every text through a lens: a preset's name, a lens file or a `Lens`.
 
+    Given a study, it makes a new one of the same records, which keeps the corrections.
     `progress` is called with a stage, the steps done and the steps in all.
     """
-    setup, fitted = prepare(
-        as_corpus(corpus), Lens.load(lens), name="", seed=seed, progress=progress
-    )
+    records = corpus.corpus if isinstance(corpus, Study) else as_corpus(corpus)
+    setup, fitted = prepare(records, Lens.load(lens), name="", seed=seed, progress=progress)
     shards = list(read_shards(setup, 0, progress, fitted))
-    return Study(Contents(setup, join_shards(setup, shards)))
+    edits = {}
+    if isinstance(corpus, Study):
+        edits = carried_edits(corpus._contents.edits, corpus._contents.setup, setup)
+    return Study(Contents(setup, join_shards(setup, shards), edits=edits))
 
 
 def load(path: str | Path) -> Study:

@@ -2,14 +2,16 @@
 
 import dataclasses
 from pathlib import Path
+from typing import Any
 
 from aspectlens.corpus import Corpus
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.progress import Progress, no_progress
-from aspectlens.study.analysis import prepare, read_shards, with_records
+from aspectlens.study.analysis import carried_edits, prepare, read_shards, with_records
 from aspectlens.study.contents import Addition, Setup, fingerprint
-from aspectlens.study.folder import Manifest, Writer, read_manifest, writing
+from aspectlens.study.corrections import CORRECTIONS
+from aspectlens.study.folder import DamagedStudyError, Manifest, Writer, read_manifest, writing
 from aspectlens.study.store import (
     expecting_format,
     put_setup,
@@ -30,13 +32,19 @@ def analyze_into(
     name: str = "",
     seed: int = 0,
     replace: bool = False,
+    earlier: Path | None = None,
     progress: Progress = no_progress,
 ) -> None:
-    """Make a study, or go on with one that holds the first of these records under this lens."""
+    """Make a study, or go on with one that holds the first of these records under this lens.
+
+    A new study takes over the corrections of the one that it replaces, or of the one in `earlier`.
+    """
     with writing(folder) as writer:
         if writer.manifest is None or replace:
             setup, fitted = prepare(corpus, lens, name=name, seed=seed, progress=progress)
-            empty: Manifest = {"shards": [], "maps": {}, "edits": {}, "attachments": {}}
+            source = earlier if writer.manifest is None else folder
+            edits = {} if source is None else _edits_from(source, setup)
+            empty: Manifest = {"shards": [], "maps": {}, "edits": edits, "attachments": {}}
             _finish(writer, setup, empty, progress, fitted)
         else:
             stored = read_setup(folder, writer.manifest)
@@ -53,6 +61,16 @@ def add_into(folder: Path, corpus: Corpus | None, progress: Progress = no_progre
         _finish(
             writer, setup if corpus is None else with_records(setup, corpus), manifest, progress
         )
+
+
+def _edits_from(folder: Path, setup: Setup) -> dict[str, Any]:
+    manifest = read_manifest(folder)
+    edits = manifest["edits"] if isinstance(manifest.get("edits"), dict) else {}
+    try:
+        with expecting_format(folder):
+            return carried_edits(edits, read_setup(folder, manifest), setup)
+    except DamagedStudyError:  # replacing is how that is mended, and corrections need no records
+        return {CORRECTIONS: edits.get(CORRECTIONS, [])}
 
 
 def _finish(
@@ -73,7 +91,9 @@ def _finish(
 
 def _check_same_work(folder: Path, stored: Setup, corpus: Corpus, lens: Lens, seed: int) -> None:
     known = stored.corpus.table
-    if (stored.lens.fingerprint, stored.seed) != (lens.info.fingerprint, seed):
+    # The command that made a study still fits it once its lens has learnt from corrections.
+    same_lens = lens.info.fingerprint in (stored.lens.fingerprint, stored.lens.original)
+    if not same_lens or stored.seed != seed:
         raise InputError(
             f"{folder} holds a study made with another lens or seed ({stored.lens.name}, seed "
             f"{stored.seed}). Choose another folder, or pass --replace to start it afresh."

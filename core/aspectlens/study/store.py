@@ -73,6 +73,16 @@ def update_attachment(folder: Path, contents: Contents, name: str) -> None:
         writer.commit({**manifest, "attachments": {**manifest["attachments"], name: stored}})
 
 
+def update_lens(folder: Path, earlier: Setup, contents: Contents) -> None:
+    """Store another reading of the same records. Edits made while it was under way are kept."""
+    with _changing(folder, earlier) as (writer, manifest):
+        if manifest["additions"] != [asdict(addition) for addition in earlier.additions]:
+            raise InputError(f"Records were added to {folder} meanwhile. Open it and try again.")
+        results = {"shards": [put_shard(writer, contents.reading)], "maps": {}}
+        writer.commit({**manifest, **put_setup(writer, contents.setup), **results})
+    contents.edits.update(manifest["edits"])
+
+
 @contextmanager
 def _changing(folder: Path, setup: Setup) -> Iterator[tuple[Writer, Manifest]]:
     """The writer and manifest of a folder that still holds this study."""

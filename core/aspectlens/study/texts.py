@@ -8,23 +8,55 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens.errors import InputError
-from aspectlens.lenses.base import SENTIMENT_SPACE
-from aspectlens.lenses.reading import span_sentiments
+from aspectlens.lenses.base import NEUTRAL, SENTIMENT_SPACE
+from aspectlens.lenses.reading import Reading, span_sentiments
 from aspectlens.progress import Progress
 from aspectlens.study.contents import Contents
+from aspectlens.study.corrected_reading import corrected
+from aspectlens.study.corrections import CORRECTIONS, FIELDS, Highlights, Span, outcome
+from aspectlens.study.marks import mark_column
 from aspectlens.views import facets, maps, neighbors
 
-NEUTRAL, MIXED = "neutral", "mixed"
+__all__ = ["MIXED", "NEUTRAL", "Texts", "position_of"]
+
+MIXED = "mixed"
 
 
 class Texts:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
-        self.reading = contents.reading
+        self.steps = contents.edits.get(CORRECTIONS, [])
         self.lens = contents.setup.lens
-        self.table = contents.setup.corpus.table.iloc[: len(self.reading)]
+        self.table = contents.setup.corpus.table.iloc[: len(contents.reading)]
         self.ids: NDArray[np.object_] = self.table["id"].to_numpy(dtype=object)
         self._spaces: dict[int, tuple[neighbors.Vectors, neighbors.Vectors]] = {}
+
+    @cached_property
+    def corrections(self) -> dict[int, Highlights]:
+        """By row, the highlights that the user has settled for any of this lens's aspects."""
+        aspects = set(self.lens.aspects)
+        settled = {key: own for key, own in outcome(self.steps).items() if aspects & own.keys()}
+        digests = self.contents.setup.digests[: len(self.ids)] if settled else []
+        return {row: settled[digest] for row, digest in enumerate(digests) if digest in settled}
+
+    @cached_property
+    def reading(self) -> Reading:
+        return corrected(self.contents.reading, self.lens, self.corrections)
+
+    def reading_of(self, row: int) -> Reading:
+        """One record's part of `reading`, which in a large study is much the quicker to work on."""
+        return self.reading.take(np.array([row]))
+
+    def highlights(self, row: int) -> Highlights:
+        own = self.reading_of(row).tables
+        spans = own["spans"].assign(sentiment="")
+        if self.lens.sentiments:
+            spans["sentiment"] = self.sentiment_names(span_sentiments(spans, own["opinions"]))
+        found: Highlights = {aspect: [] for aspect in self.lens.aspects}
+        columns = spans[["aspect", "in_title", "start", "end", "sentiment"]]
+        for aspect, in_title, *rest in columns.to_numpy(dtype=object).tolist():
+            found[self.lens.aspects[aspect]].append(Span(FIELDS[not in_title], *rest))
+        return {aspect: sorted(listed) for aspect, listed in found.items()}
 
     @cached_property
     def shown(self) -> NDArray[np.bool_]:
@@ -32,8 +64,15 @@ class Texts:
         blank = (self.table["title"].str.strip() == "") & (self.table["text"].str.strip() == "")
         return np.asarray((self.table["duplicate_of"] == "") & ~blank)
 
-    @cached_property
+    @property
     def facets(self) -> pd.DataFrame:
+        """Screening marks change at every key, so their column is not cached with the rest."""
+        found, marks = self._fixed_facets, mark_column(self.contents.edits, self.table)
+        name = _unused_name("screening", found.columns)
+        return found if marks is None else found.assign(**{name: marks})
+
+    @cached_property
+    def _fixed_facets(self) -> pd.DataFrame:
         found = facets.facets(self.table)
         first_rows = [addition.first_row for addition in self.contents.setup.additions]
         if len(first_rows) > 1:
@@ -41,6 +80,9 @@ class Texts:
             found[_unused_name("added", found.columns)] = np.where(new, "new", "earlier")
         for name, values in self._sentiment_facets().items():
             found[_unused_name(name, found.columns)] = values
+        if self.corrections:
+            settled = self.table.index.isin(list(self.corrections))
+            found[_unused_name("corrected", found.columns)] = np.where(settled, "yes", "no")
         return found
 
     def _sentiment_facets(self) -> dict[str, pd.Series]:

@@ -1,0 +1,107 @@
+"""What corrected texts teach a lens: python -m benchmarks.correcting --data FOLDER."""
+
+import argparse
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+import aspectlens as al
+from benchmarks.common import Row, load_rows, print_table, spans_by_text, word_f1
+
+_DRAWS = 5
+
+
+def beer(data: Path) -> None:
+    """Texts are drawn from the even rows, on which the learner's settings were chosen."""
+    rows = load_rows(data, "beer/annotated")
+    _print_draws("beer/annotated, the beer lens", rows, "beer", [20] * _DRAWS)
+
+
+def sizes(data: Path) -> None:
+    _print_draws("beer/annotated", load_rows(data, "beer/annotated"), "beer", [3, 5, 10, 50, 200])
+
+
+def pico(data: Path) -> None:
+    """The lens was trained on these annotators' labels, so it should at least not get worse."""
+    rows = load_rows(data, "ebm-nlp/dev")[:480]
+    _print_draws("ebm-nlp/dev, the pico lens", rows, "pico", [20] * _DRAWS)
+
+
+def transfer(data: Path) -> None:
+    """A lens learnt in a study of the even rows is saved, and used on the odd ones."""
+    rows = load_rows(data, "beer/annotated")
+    even, odd = rows[::2], rows[1::2]
+    study = al.analyze([row["text"] for row in even], "beer")
+    with TemporaryDirectory() as folder:
+        _correct(study, even[:20])
+        study.learn_from_corrections()
+        study.save_lens(file := Path(folder) / "lens.safetensors")
+        studies = {
+            name: al.analyze([row["text"] for row in odd], lens)
+            for name, lens in (("beer", "beer"), ("saved lens", str(file)))
+        }
+    scores = {
+        name: word_f1(odd, spans_by_text(one.spans(), len(odd)), one.aspects)
+        for name, one in studies.items()
+    }
+    print_table("Word F1 on the odd rows of beer/annotated, as a study of their own", scores)
+
+
+def _print_draws(title: str, rows: Sequence[Row], lens: str, counts: Sequence[int]) -> None:
+    with TemporaryDirectory() as folder:
+        al.analyze([row["text"] for row in rows], lens).save(folder)
+        results = {}
+        for draw, count in enumerate(counts):
+            chosen = np.random.default_rng(draw).choice(range(0, len(rows), 2), count, False)
+            study = al.load(folder)
+            study.save(Path(folder) / f"draw-{draw}")
+            results[f"draw {draw}, {count} texts"] = _learn(study, rows, chosen.tolist())
+    if len(set(counts)) == 1:
+        results["mean"] = pd.DataFrame(results).mean(axis=1).to_dict()  # type: ignore[assignment]
+    print_table(f"Mean word F1 on the texts that were not corrected: {title}", results)
+
+
+def _learn(study: al.Study, rows: Sequence[Row], chosen: list[int]) -> dict[str, float]:
+    rest = np.setdiff1d(np.arange(len(rows)), chosen)
+    parts = {"rest": rest, "even": rest[rest % 2 == 0], "odd": rest[rest % 2 == 1]}
+
+    def scores(when: str) -> dict[str, float]:
+        found = spans_by_text(study.spans(), len(rows))
+        return {
+            f"{name} {when}": word_f1(
+                [rows[at] for at in part], [found[at] for at in part], study.aspects
+            )["mean"]
+            for name, part in parts.items()
+        }
+
+    before = scores("before")
+    _correct(study, [rows[at] for at in chosen])
+    clock, cpu = time.perf_counter(), time.process_time()
+    shown = study.learn_from_corrections()
+    seconds = {"seconds": time.perf_counter() - clock, "CPU s": time.process_time() - cpu}
+    told = {f"shown {when}": shown[when].mean() for when in ("before", "after")}
+    return {**before, **scores("after"), **told, **seconds}
+
+
+def _correct(study: al.Study, rows: Sequence[Row]) -> None:
+    with TemporaryDirectory() as folder:
+        file = Path(folder) / "spans.jsonl"
+        records = ({**row, "aspects": study.aspects} for row in rows)
+        file.write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+        study.import_spans(file)
+
+
+PARTS = {"beer": beer, "sizes": sizes, "pico": pico, "transfer": transfer}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", choices=PARTS)
+    arguments = parser.parse_args()
+    for name in [arguments.only] if arguments.only else PARTS:
+        PARTS[name](arguments.data)

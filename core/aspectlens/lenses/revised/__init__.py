@@ -1,0 +1,1 @@
+"""Lenses that have learnt from a user's corrections."""

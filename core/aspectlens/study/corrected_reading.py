@@ -1,0 +1,128 @@
+"""Lay the user's corrections over a lens's reading, so that every view sees them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aspectlens.lenses.base import NEUTRAL, LensInfo
+from aspectlens.lenses.reading import Reading, unit_rows, with_fitting_labels
+from aspectlens.study.corrections import Highlights
+
+_PLACE = ["row", "in_title", "aspect", "start", "end"]
+_NOT_SAID = -2
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+
+def as_arrays(lens: LensInfo, texts: list[Highlights]) -> tuple[pd.DataFrame, Mask]:
+    """These texts' spans, with sentiments, and for each text the aspects that were corrected."""
+    sentiments = {NEUTRAL: -1, **{name: at for at, name in enumerate(lens.sentiments)}}
+    found = [
+        (row, span.field == "title", at, *span[1:3], sentiments.get(span.sentiment, _NOT_SAID))
+        for row, own in enumerate(texts)
+        for at, aspect in enumerate(lens.aspects)
+        for span in own.get(aspect, [])
+    ]
+    spans = pd.DataFrame(found, columns=[*_PLACE, "sentiment"], dtype=np.int64)
+    judged = np.array([[aspect in own for aspect in lens.aspects] for own in texts], dtype=bool)
+    return spans.astype({"in_title": bool}), judged
+
+
+def corrected(reading: Reading, lens: LensInfo, by_row: Mapping[int, Highlights]) -> Reading:
+    """`by_row` must be in the order of the rows."""
+    if not by_row:
+        return reading
+    rows = np.fromiter(by_row, dtype=np.intp)
+    own = reading.take(rows)
+    spans, judged = as_arrays(lens, list(by_row.values()))
+    marked = np.where(judged[own.rows], own.words_in(spans), own.marked)
+
+    tables = {**own.tables, "spans": _overruled(own.tables["spans"], spans, judged)}
+    if "opinions" in tables:
+        opinions = _opinions(spans, tables["opinions"])
+        tables["opinions"] = _overruled(tables["opinions"], opinions, judged)
+    revised = replace(
+        own,
+        gates=np.where(judged[own.rows], marked, own.gates),
+        vectors=_vectors(reading, rows, own, marked),
+        tables=tables,
+    )
+    return reading.with_records(rows, with_fitting_labels(revised))
+
+
+def _overruled(table: pd.DataFrame, users: pd.DataFrame, judged: Mask) -> pd.DataFrame:
+    kept = table[~judged[table["row"], table["aspect"]]]
+    joined = pd.concat([kept, users.assign(score=1.0)[table.columns].astype(table.dtypes)])
+    order = ["row", "in_title", "start", "aspect"]
+    return joined.sort_values(order, ascending=[True, False, True, True], ignore_index=True)
+
+
+def _opinions(spans: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """An opinion for each span, over the clauses that it touches where the lens has marked any."""
+    clauses = defaultdict(list)
+    for row, in_title, *clause in theirs[[*_PLACE, "sentiment"]].to_numpy(np.int64).tolist():
+        clauses[row, in_title].append(clause)
+    found: list[list[int]] = []
+    last_end = 0
+    for row, in_title, aspect, start, end, sentiment in spans.to_numpy(np.int64).tolist():
+        touched = [one for one in clauses[row, in_title] if one[1] < end and start < one[2]]
+        if sentiment == _NOT_SAID:
+            likeliest = sorted(touched, key=lambda one: (one[3] < 0, one[0] != aspect))
+            sentiment = likeliest[0][3] if touched else -1
+        first = min([start, *(one[1] for one in touched)])
+        last = max([end, *(one[2] for one in touched)])
+        if found and found[-1][:3] == [row, in_title, aspect] and first < found[-1][4]:
+            if found[-1][5] == sentiment:
+                first = found.pop()[3]
+            else:  # two feelings in one clause each keep to their own words
+                found[-1][4], first = last_end, start
+        found.append([row, in_title, aspect, first, last, sentiment])
+        last_end = end
+    return pd.DataFrame(found, columns=spans.columns)
+
+
+def _vectors(reading: Reading, rows: Rows, own: Reading, marked: Mask) -> NDArray[np.float16]:
+    """The lens's vectors, moved towards a guess from the new words as far as the words changed."""
+    vectors = own.vectors.astype(np.float32)
+    for aspect, (now, was) in enumerate(zip(marked.T, own.marked.T, strict=True)):
+        same, either, left = (
+            np.bincount(own.rows, words, len(own)) for words in (now & was, now | was, now)
+        )
+        moved = np.flatnonzero((same < either) & (left > 0))
+        if len(moved):
+            kept = (same[moved] / either[moved])[:, None].astype(np.float32)
+            guess = _guess(reading, rows, aspect, own, now & np.isin(own.rows, moved))[moved]
+            vectors[moved, aspect] = unit_rows(kept * vectors[moved, aspect] + (1 - kept) * guess)
+        vectors[left == 0, aspect] = 0
+    return vectors.astype(np.float16)
+
+
+def _guess(
+    reading: Reading, rows: Rows, aspect: int, own: Reading, chosen: Mask
+) -> NDArray[np.float32]:
+    """For each of `own`, a mean of the vectors of the texts that use its chosen words."""
+    from scipy import sparse
+
+    size = len(reading.terms)
+    is_wanted = np.bincount(own.term_ids[chosen], minlength=size) > 0
+    uses = np.flatnonzero((is_wanted & reading.is_content)[reading.term_ids])
+    weights = reading.gates[uses, aspect].astype(np.float32) ** 2 + 0.05
+    users = sparse.csr_array(
+        (weights, (reading.term_ids[uses], reading.rows[uses])), (size, len(reading))
+    )
+    vectors = reading.vectors[:, aspect].astype(np.float32)
+    has = vectors.any(axis=1)
+    center = vectors.sum(axis=0) / max(has.sum(), 1)
+    deviations = np.where(has[:, None], vectors - center, 0)
+    # A common word's deviations cancel, so rare and telling words count for most.
+    wanted = np.flatnonzero(is_wanted)
+    meanings = users[wanted] @ deviations / (users[wanted] @ has + 1)[:, None]
+    guesses = np.zeros((len(own), len(center)), dtype=np.float32)
+    np.add.at(guesses, own.rows[chosen], meanings[np.searchsorted(wanted, own.term_ids[chosen])])
+    spread = np.sqrt(max(1 - center @ center, 0))
+    return unit_rows(center + spread * unit_rows(guesses))

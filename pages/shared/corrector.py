@@ -1,0 +1,67 @@
+"""The open text on the Read page, with the tools that correct it."""
+
+from typing import Any
+
+import streamlit as st
+
+from aspectlens import InputError, Study
+from aspectlens.figures.correcting import browser_spans, sentiment_choices, source_offset, toolbar
+from pages.shared import state, work
+from pages.shared.widgets import asset, notice, small
+
+
+def show_correctable(study: Study, text_id: str, html: str) -> None:
+    """`html` shows the text, in paragraphs that hold its characters and no others."""
+    key, folder = state.own_key("corrector"), state.study_folder()
+
+    def follow_requests() -> None:
+        for request in st.session_state[key]["requests"]:
+            if request["number"] > state.recall("corrections done", 0):
+                state.keep("corrections done", request["number"])
+                try:
+                    _carry_out(state.load_study(folder), request)
+                except InputError as error:
+                    state.keep("correction error", f"That was not saved. {error}")
+
+    if error := state.recall("correction error"):
+        state.keep("correction error", None)
+        notice(error, "error")
+    # An analysis holds the study's folder until it ends.
+    tools = "" if work.ANALYSES.is_running(folder) else toolbar(study, text_id)
+    component = st.components.v2.component(
+        "corrector",
+        html='<div class="al-corrector"></div>',
+        js=asset("corrector.js"),
+        isolate_styles=False,
+    )
+    data = {
+        "id": text_id,
+        "html": tools + html,
+        "spans": browser_spans(study, text_id),
+        "done": state.recall("corrections done", 0),
+    }
+    component(data=data, key=key, on_requests_change=follow_requests)
+    if not tools:
+        small("Highlights can be corrected once the analysis has finished.")
+
+
+def _carry_out(study: Study, request: dict[str, Any]) -> None:
+    verb, text_id = request["verb"], request["id"]
+    if verb == "undo":
+        touched = study.undo_correction()
+        if touched and text_id not in touched:
+            state.keep("text", touched[0])
+    elif verb == "confirm":
+        study.confirm(text_id)
+    elif verb == "discard":
+        study.discard_corrections(text_id)
+    else:
+        source = study.record(text_id)[request["field"]]
+        study.correct(
+            text_id,
+            source_offset(source, request["start"]),
+            source_offset(source, request["end"]),
+            None if verb == "remove" else study.aspects[request["aspect"]],
+            field=request["field"],
+            sentiment=sentiment_choices(study)[request["sentiment"]] if verb == "feel" else None,
+        )

@@ -1,0 +1,122 @@
+"""Beneath the open text: learn from the corrections, roll back, and exchange spans and lenses."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from aspectlens import InputError, Study
+from aspectlens.corpus.report import counted
+from aspectlens.corpus.span_files import parse_spans
+from aspectlens.figures.correcting import score_table, verdict
+from aspectlens.study.background import Jobs
+from pages.shared import state, work
+from pages.shared.widgets import label, notice, small
+
+_REVISIONS = Jobs()
+_FORMATS = {"jsonl": "JSON Lines", "spacy": "spaCy DocBin"}
+
+
+def show_revising(study: Study, ids: list[str]) -> None:
+    folder = state.study_folder()
+    job = _REVISIONS.get(folder)
+    running = job is not None and job.running
+    busy = running or work.ANALYSES.is_running(folder)
+    with st.container(border=True):
+        label(f"Your corrections: {counted(len(study.corrected_ids), 'text')}")
+        with st.container(horizontal=True):
+            st.button(
+                "Learn from my corrections",
+                icon=":material/school:",
+                disabled=busy,
+                on_click=_start,
+                args=(Study.learn_from_corrections,),
+            )
+            _offer_import(busy)
+            _offer_export(study, ids)
+        if job is not None and running:
+            work.watch(job, "revision")
+        elif job is not None and job.error and state.recall("revised at") == _moment(study):
+            notice(job.error, "warning")
+        if imported := state.recall("span import"):
+            state.keep("span import", None)
+            notice(*imported)
+        if study.lens.lessons:
+            _show_version(study, busy)
+        else:
+            small("Correct or confirm about twenty texts, and the lens can learn to do as you did.")
+
+
+def _start(action: Callable[..., object]) -> None:
+    folder = state.study_folder()
+    study = state.load_study(folder)
+    state.keep("revised at", _moment(study))
+    # A study of its own, so that no page finds its lens changed halfway through a run.
+    own = Study(study._contents, folder)
+    _REVISIONS.start(folder, lambda progress: action(own, progress=progress))
+
+
+def _moment(study: Study) -> tuple[int, int]:
+    """A complaint about the corrections is shown only until they change."""
+    return study.lens.version, len(study.correction_history)
+
+
+def _show_version(study: Study, busy: bool) -> None:
+    versions = study.lens_versions()
+    scores, words = st.columns([2, 3], gap="medium")
+    scores.html(score_table(study, versions[versions["version"] == study.lens.version]))
+    with words:
+        notice(verdict(study))
+        with st.container(horizontal=True):
+            st.button(
+                f"Roll back to version {study.lens.version - 1}",
+                icon=":material/undo:",
+                disabled=busy,
+                on_click=_start,
+                args=(Study.roll_back_lens,),
+            )
+            st.download_button(
+                "Save the lens",
+                study._contents.setup.lens_file,
+                f"lens-v{study.lens.version}.safetensors",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+
+
+def _offer_import(busy: bool) -> None:
+    # A new key empties the uploader, so that the same file can be chosen again.
+    key = state.own_key(f"span file {state.recall('span files', 0)}")
+
+    def take_file() -> None:
+        if (file := st.session_state[key]) is None:
+            return
+        state.keep("span files", state.recall("span files", 0) + 1)
+        try:
+            table = parse_spans(file.getvalue(), file.name)
+            report = state.load_study(state.study_folder())._import_spans(table)
+        except InputError as error:
+            state.keep("span import", (str(error), "error"))
+        else:
+            state.keep("span import", (f"{report} Undo takes it back.", "info"))
+
+    with st.popover("Import spans", icon=":material/upload:", disabled=busy):
+        st.file_uploader(
+            "JSON Lines or a spaCy DocBin, of texts in this study", key=key, on_change=take_file
+        )
+
+
+def _offer_export(study: Study, ids: list[str]) -> None:
+    scopes = {"Corrected texts": study.corrected_ids, "Listed texts": ids}
+    with st.popover("Export spans", icon=":material/download:"):
+        for scope, chosen in scopes.items():
+            for format, name in _FORMATS.items():
+                st.download_button(
+                    f"{scope} as {name}",
+                    partial(study._span_file, format, chosen),
+                    f"spans.{format}",
+                    key=f"spans-{scope}-{format}",
+                    disabled=not chosen,
+                    on_click="ignore",
+                    type="tertiary",
+                )
