@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from aspectlens.cli import analyzing, dashboard, exporting, importing, training
+from aspectlens.cli import analyzing, correcting, dashboard, exporting, importing, training
 from aspectlens.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,11 @@ app.command()(importing.search)
 app.command()(analyzing.analyze)
 app.command()(analyzing.add)
 app.command()(exporting.export)
+app.command()(correcting.import_spans)
+app.command()(correcting.export_spans)
+app.command()(correcting.learn)
+app.command()(correcting.roll_back)
+app.command()(correcting.save_lens)
 
 train = typer.Typer(rich_markup_mode=None)
 train.callback(invoke_without_command=True)(training.train)

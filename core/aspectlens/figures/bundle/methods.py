@@ -1,6 +1,7 @@
 """The methods paragraph. Every count and setting is read from the study."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from statistics import fmean
 from typing import Any
 
 from aspectlens.corpus.report import counted
@@ -16,7 +17,13 @@ _TOLD_IN_WORDS = ("thresholds", "training", "keywords", "sentiment_keywords")
 
 def describe_methods(scope: Scope, *, umap_failed: bool = False) -> str:
     study = scope.study
-    sentences = [*_corpus(scope), *_lens(study), *_findings(scope), *_matrix(study)]
+    sentences = [
+        *_corpus(scope),
+        *_lens(study),
+        *_corrections(study),
+        *_findings(scope),
+        *_matrix(study),
+    ]
     if umap_failed:
         sentences.append("UMAP could not be run, so the maps show two principal components.")
     elif study.has_maps:
@@ -82,6 +89,22 @@ def _keyword_lens(lens: LensInfo, model: str) -> Iterator[str]:
     yield f"The keywords were for {_listed(groups)}."
     judged = f", and as {_listed([*lens.sentiments, 'neutral'], 'or')}" if lens.sentiments else ""
     yield f"Each clause was classified by aspect{judged}."
+
+
+def _corrections(study: Study) -> Iterator[str]:
+    if study.lens.lessons:
+        lesson = study.lens.lessons[-1]
+        before, after = (fmean(lesson[when].values()) for when in ("before", "after"))
+        yield (
+            f"In version {study.lens.version} of the lens, gates were revised by a logistic "
+            f"regression fitted to {counted(lesson['texts'], 'corrected text')}; in cross-"
+            f"validation on them, mean word F1 went from {before:.2f} to {after:.2f}."
+        )
+    if corrected := len(study.corrected_ids):
+        yield (
+            f"For {counted(corrected, 'text')}, highlights that had been corrected, confirmed or "
+            "imported took the place of the lens's."
+        )
 
 
 def _findings(scope: Scope) -> Iterator[str]:
