@@ -1,0 +1,110 @@
+"""Written summaries on FewSum: the models, and what gap-sentence training does to t5-small.
+
+python -m benchmarks.written --data ../shared/data [--only models|training]
+"""
+
+import argparse
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from rouge_score.rouge_scorer import RougeScorer
+
+from aspectlens.summaries import summarize
+from aspectlens.summaries.gap_sentences import STRATEGIES
+from aspectlens.summaries.gap_training import train_summarizer
+from aspectlens.summaries.stems import content_stems
+from aspectlens.summaries.written import DEFAULT_MODEL, write_summary
+from benchmarks.common import Row, load_rows, print_table
+
+SMALL = "google-t5/t5-small"
+WORDS = 55
+STEPS = 40
+_ROUGE = RougeScorer(["rouge1", "rouge2"], use_stemmer=True)
+
+
+def _split(data: Path, name: str) -> list[Row]:
+    rows = [*load_rows(data, "fewsum/amazon"), *load_rows(data, "fewsum/yelp")]
+    return [row for row in rows if row["split"] == name]
+
+
+def _rouge(row: Row, text: str) -> dict[str, float]:
+    scores = [_ROUGE.score(reference, text) for reference in row["references"]]
+    means = {f"ROUGE-{n}": np.mean([s[f"rouge{n}"].fmeasure for s in scores]) for n in (1, 2)}
+    return {**{name: 100 * float(mean) for name, mean in means.items()}, "words": len(text.split())}
+
+
+def _keyword(row: Row) -> tuple[str, str]:
+    """A minor subject, as stem and spelling: the longest word that just two reviews use."""
+    uses = Counter(key for text in row["documents"] for key in content_stems(text))
+    key = min(uses, key=lambda key: (uses[key] != 2, -len(key)))
+    return key, content_stems(" ".join(row["documents"]))[key].lower()
+
+
+def _score(rows: Sequence[Row], model: str, *, steered: bool = False) -> pd.DataFrame:
+    write_summary(rows[0]["documents"], 10, model=model)  # loads it
+    found = []
+    for row in rows:
+        started = time.process_time()
+        summary = write_summary(row["documents"], WORDS, model=model)
+        seconds = time.process_time() - started
+        own = _rouge(row, summary.text) | {"CPU-seconds": seconds}
+        own["flagged"] = 1 - summary.sentences["supported"].mean()
+        if steered:
+            key, word = _keyword(row)
+            guided = write_summary(row["documents"], WORDS, keywords=word, model=model)
+            own["keyword unasked"] = key in content_stems(summary.text)
+            own["keyword asked"] = key in content_stems(guided.text)
+        found.append(own)
+    return pd.DataFrame(found, dtype=float)
+
+
+def _quotes(rows: Sequence[Row]) -> pd.DataFrame:
+    return pd.DataFrame([_rouge(row, summarize(row["documents"], WORDS).text) for row in rows])
+
+
+def _print(title: str, scores: dict[str, pd.DataFrame]) -> None:
+    """The standard error is that of the difference in ROUGE-1 from t5-small, item by item."""
+    table = {}
+    for name, own in scores.items():
+        error = (own["ROUGE-1"] - scores[SMALL]["ROUGE-1"]).sem()
+        table[name] = {str(key): mean for key, mean in own.assign(error=error).mean().items()}
+    print_table(title, table)
+
+
+def score_models(data: Path) -> None:
+    rows = _split(data, "val")[::3]
+    models = (SMALL, "google/flan-t5-base", DEFAULT_MODEL)
+    scores = {"quotes": _quotes(rows)} | {model: _score(rows, model) for model in models}
+    _print(f"FewSum, {len(rows)} validation items", scores)
+
+
+def score_training(data: Path) -> None:
+    texts = [text for row in _split(data, "train") for text in row["documents"]]
+    rows = _split(data, "test")
+    scores = {"quotes": _quotes(rows), SMALL: _score(rows, SMALL, steered=True)}
+    for strategy in STRATEGIES:
+        with tempfile.TemporaryDirectory() as folder:
+            out, started = Path(folder) / "model", time.process_time()
+            done = train_summarizer(texts, out, model=SMALL, strategy=strategy, steps=STEPS, seed=0)
+            print(done, f"{time.process_time() - started:.0f} CPU-seconds", flush=True)
+            scores[strategy] = _score(rows, str(out), steered=strategy == "rouge")
+    _print(f"FewSum, {len(rows)} test items", scores)
+
+
+def main() -> None:
+    parts = {"models": score_models, "training": score_training}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else parts:
+        parts[name](options.data)
+
+
+if __name__ == "__main__":
+    main()

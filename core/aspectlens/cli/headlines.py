@@ -1,0 +1,86 @@
+"""The command that groups articles into stories and prints their headlines."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from aspectlens.cli import importing as options
+from aspectlens.cli.progress_bar import progress_bar
+from aspectlens.corpus.report import counted
+from aspectlens.errors import InputError
+from aspectlens.files import write_atomically
+from aspectlens.study import load
+from aspectlens.study.folder import MANIFEST
+from aspectlens.summaries.stories import LIKENESS, find_stories
+
+_MOST_SHOWN = 5
+
+
+def headlines(
+    context: typer.Context,
+    files: options.Files,
+    likeness: Annotated[
+        float, typer.Option(help="Up to 1: higher gives smaller stories; 0 makes all one story.")
+    ] = LIKENESS,
+    days: Annotated[
+        float | None, typer.Option(help="End a story after so many days without an article.")
+    ] = None,
+    regions: Annotated[
+        str | None,
+        typer.Option(metavar="ASPECT", help="For a study: name the regions of this map instead."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save every article's row as CSV.")
+    ] = None,
+    text: options.TextColumn = None,
+    title: options.TitleColumn = None,
+    id: options.IdColumn = None,
+    rating: options.RatingColumn = None,
+    date: options.DateColumn = None,
+    reviewer: options.ReviewerColumn = None,
+    item: options.ItemColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    day_first: options.DayFirst = None,
+) -> None:
+    """Group the articles in files, or in a study, into stories, and give each a headline."""
+    from aspectlens.figures.sheets import to_csv
+
+    out = out and out.expanduser()
+    if out is not None and out.exists():
+        raise InputError(f"{out} exists. Remove it, or name a new file.")
+    folder = files[0].expanduser()
+    with progress_bar() as progress:
+        if len(files) == 1 and (folder / MANIFEST).is_file():
+            study = load(folder)
+            if regions is None:
+                found = study.stories(likeness=likeness, days=days, progress=progress)
+            else:
+                found = study.region_headlines(regions, progress=progress)
+        elif regions is not None:
+            raise InputError("Only a study has maps. Name a study's folder, or drop --regions.")
+        else:
+            corpus = options.read_as_asked(files, context)
+            found = find_stories(corpus, likeness=likeness, days=days, progress=progress)
+    options.echo(_listing(found))
+    if out is not None:
+        write_atomically(out, to_csv(found))
+
+
+def _listing(found: pd.DataFrame) -> str:
+    shared = found["story"].duplicated(keep=False) | (len(found) == 1)
+    lines = []
+    for _, story in found[shared].groupby("story"):
+        lines.append(f"{story['headline'].iloc[0]} ({counted(len(story), 'text')})")
+        for mark, own in (
+            ("", story[~story["outvoted"]]),
+            ("outvoted: ", story[story["outvoted"]]),
+        ):
+            lines += [
+                f"  {mark}[{i}] {t}" for i, t in own[["id", "title"]].to_numpy()[:_MOST_SHOWN]
+            ]
+            lines += [f"  {mark}{len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
+        lines.append("")
+    return "\n".join([*lines, f"In no story with another: {counted((~shared).sum(), 'text')}."])

@@ -1,0 +1,117 @@
+"""Stories with their headlines on the Summaries page, and regions with theirs on the Maps page."""
+
+import pandas as pd
+import streamlit as st
+
+from aspectlens import Study
+from aspectlens.corpus.report import counted
+from aspectlens.figures.map_data import MapData
+from aspectlens.figures.writing import story_cards
+from aspectlens.summaries.stories import LIKENESS, has_dates
+from pages.shared import state
+from pages.shared.filters import kept, select
+from pages.shared.on_request import Request
+from pages.shared.widgets import clickable, download, notice, small
+
+_GROUPINGS = {"Stories": LIKENESS, "Narrow stories": 0.7, "Broad themes": 0.4, "One story": 0}
+_ON_A_PAGE = 20
+_HOW = (
+    "A headline is cut from the first title under it. The number is a text's weight in the vote; "
+    "an outvoted text has no say."
+)
+
+
+def show_headlines(study: Study, ids: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        grouping = st.selectbox("Group into", list(_GROUPINGS), width=200, **kept("grouping"))
+        days = None
+        if has_dates(study.table):
+            days = st.number_input(
+                "Longest pause, in days",
+                1,
+                value=None,
+                placeholder="Any",
+                width=200,
+                **kept("days"),
+            )
+        request = Request(
+            "stories",
+            None,  # the study keeps the answer, which outlasts a change of selection
+            lambda progress: study.stories(
+                likeness=_GROUPINGS[grouping], days=days, ids=ids, progress=progress
+            ),
+        )
+        request.button("Find headlines")
+    stories = request.answer()
+    if request.running:
+        return
+    stories = study.latest_stories if stories is None else stories
+    if stories is None:
+        small(
+            f"Groups the {counted(len(ids), 'text')} into stories by their titles and opening "
+            "lines, and gives each story a short headline. It suits news best."
+        )
+    else:
+        _show_stories(stories, ids)
+
+
+def _show_stories(stories: pd.DataFrame, ids: list[str]) -> None:
+    selected = stories["id"].isin(ids)
+    shown = stories[stories["story"].isin(stories.loc[selected, "story"])]
+    shared = shown[shown["story"].duplicated(keep=False) | (len(shown) == 1)]
+    numbers = shared["story"].unique()
+    if left_out := len(ids) - selected.sum():
+        notice(f"Not part of this grouping: {counted(left_out, 'text')}. Find headlines again.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        small(
+            f"Stories: {len(numbers):,}. In no story with another: "
+            f"{counted(len(shown) - len(shared), 'text')}. "
+            + (_HOW if len(numbers) else "Try a broader grouping.")
+        )
+        pages = range(0, len(numbers), _ON_A_PAGE)
+        first = 0
+        if len(pages) > 1:
+            first = st.selectbox(
+                "Stories shown",
+                pages,
+                format_func=lambda at: f"{at + 1} to {min(at + _ON_A_PAGE, len(numbers))}",
+                label_visibility="collapsed",
+                width=150,
+            )
+        download("stories", table=lambda: shown)
+    cards = story_cards(shared[shared["story"].isin(numbers[first : first + _ON_A_PAGE])])
+    if (story := _chosen(cards, shared)) is not None:
+        select(story["id"].tolist(), f"the story “{story['headline'].iloc[0]}”")
+        st.rerun()
+
+
+def show_region_headlines(study: Study, data: MapData) -> None:
+    request = Request(
+        "regions",
+        (data.aspect, data.preview, data.points["x"].sum()),
+        lambda progress: study.region_headlines(
+            data.aspect, preview=data.preview, progress=progress
+        ),
+    )
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        request.button("Give each region a headline")
+    if (regions := request.answer()) is None:
+        return
+    with bar:
+        small(_HOW)
+        download("region-headlines", table=lambda: regions)
+    sizes = data.points["region"].value_counts().to_dict()
+    if (voters := _chosen(story_cards(regions, sizes), regions)) is not None:
+        name = voters["region"].iloc[0]
+        ids = data.points.loc[data.points["region"] == name, "id"].tolist()
+        select(ids, f"“{name}” on the {data.aspect} map")
+        st.rerun()
+
+
+def _chosen(cards: str, stories: pd.DataFrame) -> pd.DataFrame | None:
+    """Show the cards. Returns the rows of a story whose Select button was just clicked."""
+    action, value = clickable(cards, key="stories")
+    if action == "read":
+        state.read_text(value)
+    return stories[stories["story"] == int(value)] if action == "select" else None
