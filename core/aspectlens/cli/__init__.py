@@ -6,7 +6,15 @@ from typing import Any
 
 import typer
 
-from aspectlens.cli import analyzing, correcting, dashboard, exporting, importing, training
+from aspectlens.cli import (
+    analyzing,
+    correcting,
+    dashboard,
+    exporting,
+    importing,
+    paper_training,  # lead: ruff --fix merges this line
+    training,
+)
 from aspectlens.errors import InputError
 
 app = typer.Typer(
@@ -30,6 +38,7 @@ app.command()(correcting.save_lens)
 
 train = typer.Typer(rich_markup_mode=None)
 train.callback(invoke_without_command=True)(training.train)
+train.command()(paper_training.paper)
 app.add_typer(train, name="train")
 
 
