@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import aspectlens as al
+from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.keywords import KeywordLens, sample
 from aspectlens.models.encoder import Encoder
 
@@ -127,7 +128,7 @@ def test_after_an_edit_only_the_new_keyword_is_encoded(reviews, monkeypatch):
     edited = al.Lens.from_keywords({**ASPECTS, "drinks": ["perry"]}, SENTIMENTS)
     read(fit(edited, reviews), reviews)
 
-    assert encoded == [("perry",)]
+    assert set(encoded) == {("perry",)}
 
 
 def test_the_learned_tables_describe_the_corpus(fitted):
@@ -236,3 +237,27 @@ def test_the_sample_is_bounded_and_follows_the_seed():
 
     assert sum(map(len, first)) < sum(map(len, texts)) / 5
     assert first == again != other
+
+
+def test_a_connective_parts_two_opinions_except_for_a_lens_of_the_first_edition(fitted):
+    text = "The staff were lovely while the pizza was awful."
+    stored = al.load(Path(__file__).parents[1] / "study" / "stored" / "format-1-keywords")
+
+    assert opinions(fitted, text) == [("service", "positive"), ("food", "negative")]
+    assert set(stored.read_text(text).opinions()["text"]) == {text}
+
+
+def test_a_lens_of_the_first_edition_gives_the_labels_that_it_stored():
+    stored = al.load(Path(__file__).parents[1] / "study" / "stored" / "format-1-keywords")
+    lens = restore_lens(stored._contents.setup.lens_file)
+
+    again = lens._read(stored.table["title"].tolist(), stored.table["text"].tolist())
+
+    assert again.tables["labels"].equals(stored._contents.reading.tables["labels"])
+
+
+def test_the_gist_finds_an_aspect_that_no_word_names():
+    lens = al.Lens.from_keywords({"battery": ["battery"], "screen": ["screen"]})
+    texts = ["It dies after two hours unplugged.", "Colours look washed out and dim."]
+
+    assert al.analyze(texts, lens).labels()["aspect"].tolist() == ["battery", "screen"]

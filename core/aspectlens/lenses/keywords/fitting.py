@@ -56,7 +56,8 @@ class Fit:
         regate: Regate | None = None,
     ) -> Reading:
         words = split_words(titles, texts)
-        encoded = encode_parts(model, split_parts(titles, texts), self.encoded)
+        parts = split_parts(titles, texts, int(self.topics.edition[0]))
+        encoded = encode_parts(model, parts, self.encoded)
         with _one_blas_thread():
             return collect_findings(words, read_clauses(model, words, encoded), self.topics, regate)
 

@@ -15,12 +15,13 @@ from safetensors.numpy import load_file
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import Words, split_words
-from aspectlens.discourse.clauses import Clause, split_clauses
+from aspectlens.discourse.clauses import Clause, split_clauses, split_clauses_at_connectives
 from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by
 from aspectlens.models.encoder import Pieces, load_encoder
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM, Pretrained
 
+EDITION = 2  # of the method. A stored lens goes on reading by the one that it was fitted with
 DEFAULT_DEPTH = 3  # of MiniLM's six layers: the others add time, but hardly any accuracy
 SPELLING_MAP = Path(__file__).with_name("spelling-map.safetensors")
 # Function words that change what the next word says.
@@ -100,13 +101,16 @@ def pretrained(model: str | None) -> Pretrained:
     return MINILM if model is None else Pretrained(model)
 
 
-def split_parts(titles: Sequence[str], texts: Sequence[str]) -> Iterator[Part]:
+def split_parts(
+    titles: Sequence[str], texts: Sequence[str], edition: int = EDITION
+) -> Iterator[Part]:
+    split = split_clauses if edition == 1 else split_clauses_at_connectives
     for row, fields in enumerate(zip(titles, texts, strict=True)):
         # A final full stop says nothing, and is one piece in twenty.
         found = (
             (in_title, clause, field[clause.start : clause.end].rstrip(" ."))
             for in_title, field in zip((True, False), fields, strict=True)
-            for clause in split_clauses(field)
+            for clause in split(field)
         )
         while run := list(islice(found, _PART_CLAUSES)):
             in_title, clauses, passages = zip(*run, strict=True)

@@ -23,12 +23,11 @@ from aspectlens.lenses.keywords.arrays import (
 from aspectlens.lenses.keywords.classifier import JointClassifier
 from aspectlens.lenses.keywords.definition import Method
 from aspectlens.lenses.keywords.gist import Gist, Lesson
-from aspectlens.lenses.keywords.passages import Clauses
+from aspectlens.lenses.keywords.passages import EDITION, Clauses
 from aspectlens.lenses.keywords.seeds import Seeds, Space
 from aspectlens.lenses.keywords.sentiment import Feeling, Sentiments
 from aspectlens.lenses.reading import unit_rows
 
-_EDITION = 2
 _SHARPNESS = 12.0  # from closeness to log-odds
 _NAMING = 0.45  # the closeness from which a word gives its aspect away
 _KEYWORD = 0.75  # and from which it is as good as a keyword
@@ -75,7 +74,7 @@ class Topics:
     usual: Floats  # (aspects,): the classifier's mean chance for each, in the sample
     trust: Floats  # (1,): its say in a label, beside the keywords'; grows with the sample
     axes: Floats  # (width, 128): a study's vectors keep only the sample's main directions
-    edition: Indices  # (1,): of the method. A stored lens goes on reading by its own
+    edition: Indices  # (1,)
 
     def judge(self, clauses: Clauses) -> Judgement:
         vectors = self.space.vectors(clauses)
@@ -177,7 +176,7 @@ def fit_topics(
         usual=np.full(len(aspects), 1 / (len(aspects) + 1), dtype=np.float32),
         trust=np.array([5 * (len(sample) + 50) / (len(sample) + 300)], dtype=np.float32),
         axes=np.ascontiguousarray(np.linalg.eigh(scatter)[1][:, ::-1][:, :_VECTOR_WIDTH]),
-        edition=np.array([_EDITION]),
+        edition=np.array([EDITION]),
     )
     if not method.self_training:
         return topics
