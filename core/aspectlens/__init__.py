@@ -5,6 +5,8 @@ from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.study import Study, analyze, load
 from aspectlens.summaries import Summary, compare_groups, summarize
+from aspectlens.summaries.stories import find_stories, headline
+from aspectlens.summaries.written import write_summary
 from aspectlens.views.highlights import highlight
 
 __all__ = [
@@ -15,8 +17,11 @@ __all__ = [
     "Summary",
     "analyze",
     "compare_groups",
+    "find_stories",
+    "headline",
     "highlight",
     "load",
     "read",
     "summarize",
+    "write_summary",
 ]

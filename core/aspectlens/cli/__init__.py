@@ -11,8 +11,10 @@ from aspectlens.cli import (
     correcting,
     dashboard,
     exporting,
+    headlines,
     importing,
     paper_training,  # lead: ruff --fix merges this line
+    train_summarizer,
     training,
 )
 from aspectlens.errors import InputError
@@ -30,6 +32,7 @@ app.command()(importing.search)
 app.command()(analyzing.analyze)
 app.command()(analyzing.add)
 app.command()(exporting.export)
+app.command()(headlines.headlines)
 app.command()(correcting.import_spans)
 app.command()(correcting.export_spans)
 app.command()(correcting.learn)
@@ -39,6 +42,7 @@ app.command()(correcting.save_lens)
 train = typer.Typer(rich_markup_mode=None)
 train.callback(invoke_without_command=True)(training.train)
 train.command()(paper_training.paper)
+train.command()(train_summarizer.summarizer)
 app.add_typer(train, name="train")
 
 

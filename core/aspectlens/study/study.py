@@ -3,10 +3,10 @@
 from aspectlens.study.learning import Learning
 from aspectlens.study.questions import Questions
 from aspectlens.study.screening import Screening
-from aspectlens.study.summarizing import Summarizing
+from aspectlens.study.writing import Writing
 
 
-class Study(Screening, Summarizing, Learning, Questions):
+class Study(Screening, Writing, Learning, Questions):
     """A corpus seen through a lens. Get one from `analyze` or `load`.
 
     Duplicates and records with nothing to read stay in `table` and `vectors`, and are left out

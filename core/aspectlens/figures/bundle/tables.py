@@ -78,6 +78,12 @@ def group_edits(scope: Scope) -> pd.DataFrame | None:
     return pd.DataFrame({"edit": edits}) if (edits := scope.study.group_edits) else None
 
 
+def stories(scope: Scope) -> pd.DataFrame | None:
+    """Only those already found, since finding them runs a model over every text."""
+    found = scope.study.latest_stories
+    return None if found is None else found[found["id"].isin(scope.ids)]
+
+
 def duplicates(scope: Scope) -> pd.DataFrame:
     table = scope.study.table.drop(columns=ORIGINAL_FIELDS, errors="ignore")
     originals = table["duplicate_of"]
@@ -118,6 +124,7 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "trends": trends,
     "phrase-groups": phrase_groups,
     "group-edits": group_edits,
+    "stories": stories,
     "duplicates": duplicates,
     "import-counts": import_counts,
 }
