@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,10 @@ import pytest
 from hypothesis import settings
 
 import aspectlens as al
+
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Each worker has a core. PyTorch, here and in the commands, would spin on the others' too.
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
