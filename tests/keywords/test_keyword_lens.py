@@ -8,6 +8,8 @@ import pytest
 import aspectlens as al
 from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.keywords import KeywordLens, sample
+from aspectlens.lenses.keywords.gist import Gist, take_lesson
+from aspectlens.lenses.keywords.passages import phrase_parts
 from aspectlens.models.encoder import Encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore:The keyword", "error::RuntimeWarning")
@@ -256,8 +258,10 @@ def test_a_lens_of_the_first_edition_gives_the_labels_that_it_stored():
     assert again.tables["labels"].equals(stored._contents.reading.tables["labels"])
 
 
-def test_the_gist_finds_an_aspect_that_no_word_names():
-    lens = al.Lens.from_keywords({"battery": ["battery"], "screen": ["screen"]})
-    texts = ["It dies after two hours unplugged.", "Colours look washed out and dim."]
+def test_the_gist_learns_what_the_whole_encoder_hears_in_a_clause():
+    parts = phrase_parts(["It dies after two hours unplugged", "Colours look washed out and dim"])
+    sums = np.eye(2, dtype=np.float32)
 
-    assert al.analyze(texts, lens).labels()["aspect"].tolist() == ["battery", "screen"]
+    gist = Gist.learn(sums, take_lesson(None, parts, [["battery"], ["screen"]]))
+
+    assert gist.leads(sums).argmax(axis=1).tolist() == [0, 1]
