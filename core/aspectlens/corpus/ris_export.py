@@ -14,6 +14,7 @@ from aspectlens.corpus.formats.parsed import Fields
 from aspectlens.corpus.model import ORIGINAL_FIELDS
 
 _TAG = re.compile(r"[A-Z][A-Z0-9]{1,4}")
+_MARK = re.compile(r"screening: (keep|drop|unread)")
 # Each tag's name in `citations`, then its names in the tables that databases export.
 _DETAILS = {
     "VL": ("volume",),
@@ -37,9 +38,15 @@ _TYPES = {
 }
 
 
-def to_ris(table: pd.DataFrame, extra_keywords: Mapping[str, Sequence[str]] | None = None) -> str:
+def to_ris(
+    table: pd.DataFrame,
+    extra_keywords: Mapping[str, Sequence[str]] | None = None,
+    *,
+    marks: Mapping[str, str] | None = None,
+) -> str:
     """The rows of a corpus's table as RIS, with `extra_keywords` added by id.
 
+    A mark becomes a keyword such as "screening: keep", in place of one from an earlier round.
     RIS has no way to mark a line break within a text, so each one becomes a space.
     """
     records = []
@@ -49,6 +56,8 @@ def to_ris(table: pd.DataFrame, extra_keywords: Mapping[str, Sequence[str]] | No
         fields = _restored(row, original) if format == "ris" else _mapped(row, original, format)
         added = map(_one_line, (extra_keywords or {}).get(row["id"], ()))
         own = fields.get("KW", [])
+        if mark := (marks or {}).get(row["id"]):
+            own = [*(word for word in own if not _MARK.fullmatch(word)), f"screening: {mark}"]
         fields["KW"] = own + [keyword for keyword in dict.fromkeys(added) if keyword not in own]
         records.append(_record(fields))
     return "".join(records)

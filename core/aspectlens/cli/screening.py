@@ -1,0 +1,95 @@
+"""The command that marks texts, ranks the unread ones and writes the marks out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aspectlens.cli.importing import echo
+from aspectlens.corpus import read
+from aspectlens.errors import InputError
+from aspectlens.files import write_atomically
+from aspectlens.study import Study, load
+from aspectlens.study.marks import DROP, KEEP, UNREAD
+
+_SPELLINGS = {
+    **dict.fromkeys([KEEP, "include", "included", "relevant", "yes", "true", "1", "1.0"], KEEP),
+    **dict.fromkeys([DROP, "exclude", "excluded", "irrelevant", "no", "false", "0", "0.0"], DROP),
+}
+_UNDECIDED = ("", UNREAD, "maybe")
+
+
+def screen(
+    study: Annotated[Path, typer.Argument(help="A study's folder.")],
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Keep this text. May be repeated.")
+    ] = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Drop this text.")] = None,
+    clear: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Make this text unread again.")
+    ] = None,
+    marks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Take marks from a table with a column named id."),
+    ] = None,
+    column: Annotated[
+        str, typer.Option(metavar="NAME", help="That table's column of keep and drop.")
+    ] = "screening",
+    top: Annotated[int, typer.Option(min=1, help="List so many of the unread.")] = 10,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write every text with its mark, as .csv or .ris."),
+    ] = None,
+) -> None:
+    """Mark texts keep or drop, and list the unread ones that are likeliest to be kept."""
+    if out is not None and out.suffix.lower() not in (".csv", ".ris"):
+        raise InputError(f"{out} is no name for the marked records. End it with .csv or .ris.")
+    opened = load(study.expanduser())
+    changes: dict[str, str | None] = {} if marks is None else {**_read_marks(marks, column)}
+    for ids, mark in ((keep, KEEP), (drop, DROP), (clear, None)):
+        changes |= dict.fromkeys(ids or [], mark)
+    if changes:
+        opened.mark(changes)
+    _report(opened, top)
+    if out is not None:
+        _write(opened, out.expanduser())
+
+
+def _read_marks(path: Path, column: str) -> dict[str, str]:
+    table = read(path, id="id", text=column, title="").table
+    marks = {}
+    for text_id, cell in zip(table["id"], table["text"], strict=True):
+        if (spelling := cell.strip().lower()) in _SPELLINGS:
+            marks[text_id] = _SPELLINGS[spelling]
+        elif spelling not in _UNDECIDED:
+            raise InputError(
+                f"{path} has {cell[:40]!r} for the id {text_id!r}, which is no mark. "
+                "Write keep or drop, or leave it blank, or name another column with --column."
+            )
+    return marks
+
+
+def _report(study: Study, top: int) -> None:
+    from aspectlens.figures.records import headline
+
+    marks = study.marks()
+    kept, unread = (marks["mark"] == KEEP).sum(), len(set(study.filter()) - set(marks["id"]))
+    echo(f"{kept:,} kept, {len(marks) - kept:,} dropped, {unread:,} unread.")
+    if not kept:
+        echo("To have the unread ranked, keep a text that you know belongs: --keep ID")
+        return
+    for text_id, score, aspect, effect, words in study.ranking(top).to_numpy():
+        echo(f"{score:+.2f}  {text_id}  {headline(study.record(text_id), 80)}")
+        if aspect:
+            way = "up" if effect > 0 else "down"
+            echo(f"       moved {way} most by {aspect}" + (words and f": {words}"))
+
+
+def _write(study: Study, out: Path) -> None:
+    from aspectlens.figures.screening import marked_ris, marked_table
+    from aspectlens.figures.sheets import to_csv
+
+    ids = study.filter()
+    is_ris = out.suffix.lower() == ".ris"
+    write_atomically(out, marked_ris(study, ids) if is_ris else to_csv(marked_table(study, ids)))
+    echo(f"Wrote {out}")

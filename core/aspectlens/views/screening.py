@@ -1,0 +1,134 @@
+"""Rank texts by how much they resemble those that were kept rather than those that were dropped.
+
+The model is a ridge regression on three kinds of feature: a text's words, the words of each
+aspect, and each aspect's vector. It is linear, so a score is a sum with a part for each aspect.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, lsqr
+
+from aspectlens.lenses.reading import Reading
+from aspectlens.views.neighbors import Vectors
+
+# Shares of the likeness of two texts.
+_WORDS, _ASPECT_WORDS, _VECTORS = 0.36, 0.36, 0.28
+# Strong, because a few keeps must not be explained by their accidents.
+_PENALTY = 15.0
+# Most texts will be dropped, so a sample of the unread stands in for drops until there are some.
+_PRESUMED_DROPS, _PRESUMED_WEIGHT = 100, 0.2
+_FAINT_GATE = 0.05
+_WORDS_SHOWN = 4
+
+Rows = NDArray[np.intp]
+
+
+class Ranker:
+    """Holds a study's features, so that ranking again after each mark is quick."""
+
+    def __init__(
+        self, reading: Reading, vectors: Sequence[Vectors], shown: NDArray[np.bool_], seed: int
+    ) -> None:
+        self.reading = reading
+        self._vectors = vectors
+        self._vector_scale = (_VECTORS / len(vectors)) ** 0.5
+        self._shown = shown
+        self._sample = np.random.default_rng(seed).permutation(np.flatnonzero(shown))
+        counts = _counts(reading, np.ones(len(reading.rows), dtype=np.float32))
+        texts = np.bincount(counts[shown].indices, minlength=len(reading.terms))
+        rarity = (np.log((shown.sum() + 1) / (texts + 1)) + 1) * (texts > 1)
+        share = _ASPECT_WORDS / len(vectors)
+        self._words = [
+            *(_tfidf(_counts(reading, 2 * gates), rarity, share) for gates in reading.gates.T),
+            _tfidf(counts, rarity, _WORDS),
+        ]
+
+    def rank(self, marked: Rows, kept: NDArray[np.bool_], unread: Rows, k: int) -> pd.DataFrame:
+        """The best k of `unread`: row, score, aspect (-1 for none), effect, words.
+
+        The average text scores 0, and `effect` is that aspect's part of the score.
+        """
+        word_weights, vector_weights = self._fit(marked, kept)
+        parts = np.stack([b @ w for b, w in zip(self._words, word_weights, strict=True)], axis=1)
+        for aspect, (space, weights) in enumerate(zip(self._vectors, vector_weights, strict=True)):
+            parts[:, aspect] += space @ (self._vector_scale * weights)
+        parts -= parts[self._shown].mean(axis=0)
+        scores = parts.sum(axis=1)
+        rows = unread[np.argsort(-scores[unread], kind="stable")[:k]]
+
+        signs = np.where(scores[rows] < 0, -1, 1)
+        present = np.stack([space[rows].any(axis=1) for space in self._vectors], axis=1)
+        pulls = parts[rows, :-1] * signs[:, None] * present
+        drivers = np.where(pulls.max(axis=1) > 0, pulls.argmax(axis=1), -1)
+        words = np.full(len(rows), "", dtype=object)
+        for aspect in range(len(self._vectors)):
+            own = drivers == aspect
+            pulling = self._words[aspect][rows[own]].multiply(word_weights[aspect])
+            words[own] = self._strongest(pulling.multiply(signs[own, None]).tocsr())
+        return pd.DataFrame(
+            {
+                "row": rows,
+                "score": scores[rows],
+                "aspect": drivers,
+                "effect": pulls.max(axis=1).clip(min=0) * signs.astype(np.float32),
+                "words": pd.array(words, dtype="str"),
+            }
+        )
+
+    def _fit(self, marked: Rows, kept: NDArray[np.bool_]) -> tuple[Vectors, Vectors]:
+        """Weights for the words (blocks, terms) and the vectors (aspects, d)."""
+        presumed = np.setdiff1d(self._sample[:_PRESUMED_DROPS], marked)
+        rows = np.concatenate([marked, presumed])
+        targets = np.concatenate([np.where(kept, 1, -1), np.full(len(presumed), -1)])
+        # The keeps together weigh as much as the drops, however rare they are.
+        balanced = len(kept) / 2 / np.bincount(kept)[kept.astype(int)]
+        roots = np.sqrt(np.concatenate([balanced, np.full(len(presumed), _PRESUMED_WEIGHT)]))
+        words = sparse.hstack([block[rows] for block in self._words], format="csr")
+        dense = np.hstack([self._vector_scale * space[rows] for space in self._vectors])
+        cut = words.shape[1]  # after the dense features comes a constant one
+
+        def forward(weights: NDArray[np.float64]) -> Any:
+            single = weights.astype(np.float32)
+            return roots * (words @ single[:cut] + dense @ single[cut:-1] + single[-1])
+
+        def backward(errors: NDArray[np.float64]) -> Any:
+            single = (roots * errors).astype(np.float32)
+            return np.concatenate([single @ words, single @ dense, [single.sum()]], dtype=float)
+
+        features = LinearOperator(
+            (len(rows), cut + dense.shape[1] + 1), forward, backward, dtype=float
+        )
+        weights = lsqr(features, roots * targets, damp=_PENALTY**0.5, atol=1e-4, btol=1e-4)[0]
+        weights = weights.astype(np.float32)
+        return (
+            weights[:cut].reshape(len(self._words), -1),
+            weights[cut:-1].reshape(len(self._vectors), -1),
+        )
+
+    def _strongest(self, pulls: sparse.csr_array) -> list[str]:
+        """Per row, the terms with the largest values above zero."""
+        found = []
+        for first, last in zip(pulls.indptr, pulls.indptr[1:], strict=False):
+            values, terms = pulls.data[first:last], pulls.indices[first:last]
+            best = np.argsort(-values, kind="stable")[:_WORDS_SHOWN]
+            found.append(", ".join(self.reading.terms[terms[at]] for at in best if values[at] > 0))
+        return found
+
+
+def _counts(reading: Reading, weights: NDArray[np.floating]) -> sparse.csr_array:
+    """Each record's content terms, shape (records, terms), each use counted by its weight."""
+    used = reading.is_content[reading.term_ids] & (weights > 2 * _FAINT_GATE)
+    places = reading.rows[used], reading.term_ids[used]
+    shape = len(reading), len(reading.terms)
+    return sparse.csr_array((weights[used].astype(np.float32), places), shape)
+
+
+def _tfidf(counts: sparse.csr_array, rarity: NDArray[np.float64], share: float) -> sparse.csr_array:
+    weighted = counts.log1p().multiply(rarity)
+    lengths = np.sqrt(weighted.power(2).sum(axis=1)).clip(min=1e-9)
+    return weighted.multiply(share**0.5 / lengths[:, None]).tocsr().astype(np.float32)

@@ -1,0 +1,120 @@
+"""Which texts belong, and which to read next?"""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from aspectlens import InputError, Study
+from aspectlens.figures.records import headline
+from aspectlens.figures.screening import card, marked_ris, marked_table
+from aspectlens.study.marks import KEEP
+from pages.shared import state
+from pages.shared.filters import filtered_ids
+from pages.shared.frame import frame, require_study
+from pages.shared.widgets import asset, download, notice, small
+
+# The browser moves on by itself, so it holds the next texts before they are asked for.
+_QUEUED = 100
+_CARDS_AHEAD, _CARDS_BEHIND = 5, 2
+_LISTED_MARKS = 100
+_KEY = "screening desk"
+
+
+def desk_state() -> dict[str, Any]:
+    """What the browser last sent: its unsaved keys, the open text and the skipped ones."""
+    return dict(st.session_state.get(state.own_key(_KEY), {}).get("desk") or {})
+
+
+def save_keys() -> None:
+    """A callback, so that it also runs when the user has already left for another page."""
+    saved = state.recall("saved keys", 0)
+    if not (fresh := [key for key in desk_state().get("keys", []) if key["serial"] > saved]):
+        return
+    marks: dict[str, str | None] = {}
+    for key in fresh:
+        marks.pop(key["id"], None)  # so that the latest stays last
+        marks[key["id"]] = key["mark"]
+    try:
+        study = state.load_study(state.study_folder())
+        study.mark({text_id: mark for text_id, mark in marks.items() if text_id in study})
+    except InputError as error:
+        state.keep("unsaved because", str(error))
+    else:
+        state.keep("unsaved because", None)
+        state.keep("saved keys", fresh[-1]["serial"])
+
+
+def unread_queue(
+    study: Study, ids: list[str], marks: dict[str, str], skipped: list[str]
+) -> pd.DataFrame:
+    """Rows of the ranking, or only ids in file order until a text is kept. The skipped go last."""
+    most = _QUEUED + len(skipped)
+    if KEEP in marks.values():
+        queue = study.ranking(most, ids=ids)
+    else:
+        queue = pd.DataFrame({"id": [i for i in ids if i not in marks][:most], "aspect": ""})
+    turns = {text_id: turn for turn, text_id in enumerate(skipped, start=1)}
+    return queue.sort_values("id", key=lambda own: own.map(turns).fillna(0), kind="stable")[
+        :_QUEUED
+    ]
+
+
+def show_desk(study: Study, ids: list[str], desk: dict[str, Any]) -> None:
+    marks, passing = dict(study.marks().to_numpy().tolist()), set(ids)
+    queue = unread_queue(study, ids, marks, desk.get("skipped", []))
+    ranked = {row["id"]: row for row in queue.to_dict("records")}
+    listed = [text_id for text_id in marks if text_id in passing][-_LISTED_MARKS:]
+    held = [desk["open"]] if desk.get("open") in passing else []
+    if held and held[0] not in marks | ranked and KEEP in marks.values():
+        ranked[held[0]] = study.ranking(ids=held).to_dict("records")[0]
+    with_cards = [*held, *queue["id"][:_CARDS_AHEAD], *listed[-_CARDS_BEHIND:]]
+    named = [*held, *ranked, *listed]
+    records = study.table.loc[study.table["id"].isin(named), ["id", "title", "text"]]
+    values = list(marks.values())
+    data = {
+        "study": state.own_key(_KEY),
+        "saved": state.recall("saved keys", 0),
+        "gone": None if held else desk.get("open"),
+        "queue": [[row["id"], row["aspect"]] for row in queue.to_dict("records")],
+        "marks": [[text_id, marks[text_id]] for text_id in [*held, *listed] if text_id in marks],
+        "titles": [[record["id"], headline(record)] for record in records.to_dict("records")],
+        "cards": [
+            [i, card(study, i, state.recall("window", 5), ranked.get(i))] for i in with_cards
+        ],
+        "counts": {
+            "keep": values.count(KEEP),
+            "drop": len(values) - values.count(KEEP),
+            "unread": len(set(study.filter()) - marks.keys()),
+            "run": [*reversed(values), KEEP].index(KEEP),
+        },
+    }
+    component = st.components.v2.component(
+        "screening",
+        html=asset("screening.html"),
+        css=asset("screening.css"),
+        js=asset("screening.js"),
+        isolate_styles=False,
+    )
+    component(data=data, key=state.own_key(_KEY), on_desk_change=save_keys)
+
+
+with frame("Screen", "Keep or drop each text. The unread ones are ranked by your marks."):
+    study = require_study()
+    with st.container():
+        if reason := state.recall("unsaved because"):
+            notice(
+                f"Your latest marks wait in this tab until they can be saved. {reason}", "warning"
+            )
+    ids = filtered_ids(study, allow_none=True)
+    show_desk(study, ids, desk_state())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("screening", table=lambda: marked_table(study, ids))
+        st.download_button(
+            "Records as RIS",
+            lambda: marked_ris(study, ids),
+            file_name="screening.ris",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        small("Both hold the texts that pass the filters, each with its mark.")
