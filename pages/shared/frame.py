@@ -19,6 +19,7 @@ _MENU = {
     "Home": ("app.py", "home"),
     "Lens": ("pages/lens.py", "tune"),
     "Read": ("pages/read.py", "ink_highlighter"),
+    "Screen": ("pages/screen.py", "checklist"),
     "Neighbours": ("pages/neighbors.py", "compare_arrows"),
     "Maps": ("pages/maps.py", "scatter_plot"),
     "Words": ("pages/words.py", "bar_chart"),

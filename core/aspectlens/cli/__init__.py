@@ -14,6 +14,7 @@ from aspectlens.cli import (
     headlines,
     importing,
     paper_training,  # lead: ruff --fix merges this line
+    screening,  # lead: ruff --fix sorts this line
     train_summarizer,
     training,
 )
@@ -31,6 +32,7 @@ app.command()(importing.inspect)
 app.command()(importing.search)
 app.command()(analyzing.analyze)
 app.command()(analyzing.add)
+app.command()(screening.screen)
 app.command()(exporting.export)
 app.command()(headlines.headlines)
 app.command()(correcting.import_spans)

@@ -11,6 +11,7 @@ from aspectlens.figures.bundle.report import report_html
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.figures.printed import FORMATS, render
+from aspectlens.figures.screening import marks_by_id
 from aspectlens.figures.sheets import to_csv, to_xlsx
 from aspectlens.progress import Progress
 
@@ -38,7 +39,8 @@ def bundle_files(scope: Scope, progress: Progress) -> Iterator[File]:
 
     yield from _tables(scope, progress)
     if ORIGINAL_FIELDS in scope.records and (scope.records[ORIGINAL_FIELDS] != "").any():
-        yield "records.ris", _encoded(to_ris(scope.records, _keywords(scope)))
+        ris = to_ris(scope.records, _keywords(scope), marks=marks_by_id(scope.study))
+        yield "records.ris", _encoded(ris)
     yield "report.html", report_html(scope, methods, pictures, progress)
     if scope.notes:
         yield "notes.txt", _encoded("".join(f"{note}\n" for note in scope.notes))

@@ -21,6 +21,7 @@ def describe_methods(scope: Scope, *, umap_failed: bool = False) -> str:
         *_corpus(scope),
         *_lens(study),
         *_corrections(study),
+        *_screening(study),
         *_findings(scope),
         *_matrix(study),
     ]
@@ -69,10 +70,15 @@ def _lens(study: Study) -> Iterator[str]:
 
 
 def _trained_lens(lens: LensInfo, model: str) -> Iterator[str]:
+    network = "a gated convolutional network, after Jain et al. (2018),"
+    if lens.kind == "sentences":
+        network = "a classifier of sentences, which section headings outrank,"
     yield (
-        f"The lens (fingerprint {lens.fingerprint}) is a gated convolutional network, after Jain "
-        f"et al. (2018), over the word-piece embeddings of {model}."
+        f"The lens (fingerprint {lens.fingerprint}) is {network} over the word-piece embeddings "
+        f"of {model}."
     )
+    if lens.kind == "sentences":
+        yield "Its vectors blend that model's, for sentences and whole texts, with hashed TF-IDF."
     if data := lens.settings.get("training", {}).get("data"):
         yield f"It was trained on {_listed(data)}."
 
@@ -104,6 +110,15 @@ def _corrections(study: Study) -> Iterator[str]:
         yield (
             f"For {counted(corrected, 'text')}, highlights that had been corrected, confirmed or "
             "imported took the place of the lens's."
+        )
+
+
+def _screening(study: Study) -> Iterator[str]:
+    if len(marks := study.marks()["mark"]):
+        kept = int((marks == "keep").sum())
+        yield (
+            f"We screened {len(marks):,} of the {counted(len(study.filter()), 'text')}, keeping "
+            f"{kept:,} and dropping {len(marks) - kept:,}."
         )
 
 

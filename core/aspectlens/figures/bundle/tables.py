@@ -10,6 +10,7 @@ import pandas as pd
 from aspectlens.corpus import ORIGINAL_FIELDS
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.heat_map import usual_matrices
+from aspectlens.figures.screening import with_marks
 
 _TOP_WORDS = 100
 _JOINT_TERMS = 20
@@ -22,7 +23,7 @@ def records(scope: Scope) -> pd.DataFrame:
         while name in table:
             name += "_"
         table.insert(position, name, ["; ".join(scope.phrases[id][aspect]) for id in scope.ids])
-    return table
+    return with_marks(scope.study, table)
 
 
 def spans(scope: Scope) -> pd.DataFrame:
@@ -92,7 +93,12 @@ def duplicates(scope: Scope) -> pd.DataFrame:
 
 def import_counts(scope: Scope) -> pd.DataFrame:
     """The boxes at the top of a PRISMA flow diagram."""
-    report = scope.study.report
+    report, marks = scope.study.report, scope.study.marks()["mark"]
+    screened = [
+        ("Records screened", "", len(marks)),
+        ("Dropped at screening", "", (marks == "drop").sum()),
+        ("Kept at screening", "", (marks == "keep").sum()),
+    ]
     rows = [
         *(("Records in source", file.name, file.records) for file in report.files),
         ("Records identified", "", report.records),
@@ -100,6 +106,7 @@ def import_counts(scope: Scope) -> pd.DataFrame:
         ("Removed for lack of a title or text", "", report.without_text),
         ("Records remaining", "", report.analyzable),
         ("Remaining with a title only", "", report.title_only),
+        *(screened if len(marks) else []),
         ("Records in this export", "", len(scope.ids)),
         *((f"Skipped, in no count above: {s.reason}", s.file, s.count) for s in report.skipped),
     ]
