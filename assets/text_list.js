@@ -45,7 +45,7 @@ export default function ({ data, parentElement, setStateValue }) {
 
   function onKey(event) {
     const step = STEPS[event.key];
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    const modified = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
     if (!step || modified || event.target.closest?.(TYPING)) return;
     event.preventDefault();
     move(cursor.position + step);

@@ -85,6 +85,11 @@ def stories(scope: Scope) -> pd.DataFrame | None:
     return None if found is None else found[found["id"].isin(scope.ids)]
 
 
+def corrected_texts(scope: Scope) -> pd.DataFrame | None:
+    ids = scope.study.filter(ids=set(scope.study.corrected_ids) & set(scope.ids))
+    return pd.DataFrame({"id": ids}) if ids else None
+
+
 def duplicates(scope: Scope) -> pd.DataFrame:
     table = scope.study.table.drop(columns=ORIGINAL_FIELDS, errors="ignore")
     originals = table["duplicate_of"]
@@ -132,6 +137,7 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "phrase-groups": phrase_groups,
     "group-edits": group_edits,
     "stories": stories,
+    "corrected-texts": corrected_texts,
     "duplicates": duplicates,
     "import-counts": import_counts,
 }
