@@ -1,0 +1,1 @@
+"""Topics found without labels, and a language model that explains them."""

@@ -1,0 +1,51 @@
+"""The terms that topics are made of, and texts as counts of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aspectlens.corpus.function_words import is_worth_listing
+from aspectlens.corpus.words import find_words
+
+_MAX_TERMS = 5000
+# Below this many texts, a word that occurs once may be all there is to tell them apart.
+_FEW_TEXTS = 50
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: Sequence[str]  # in lower case, the most widespread first
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {term: position for position, term in enumerate(self.terms)}
+
+    def bags(self, texts: Iterable[str]) -> csr_array:
+        """How often each text has each term: float32, (texts, terms)."""
+        index = self.index
+        columns: list[int] = []
+        bounds = [0]
+        for text in texts:
+            columns += [index[word] for word in find_words(text.lower()) if word in index]
+            bounds.append(len(columns))
+        bags = csr_array(
+            (np.ones(len(columns), dtype=np.float32), np.array(columns, dtype=np.int64), bounds),
+            shape=(len(bounds) - 1, len(self)),
+        )
+        bags.sum_duplicates()
+        return bags
+
+
+def learn_vocabulary(texts: Sequence[str], size: int = _MAX_TERMS) -> Vocabulary:
+    """The content words that occur in the most texts. Empty if there are none."""
+    spread = Counter(word for text in texts for word in set(find_words(text.lower())))
+    least = 1 if len(texts) < _FEW_TEXTS else 2
+    terms = [term for term, count in spread.items() if count >= least and is_worth_listing(term)]
+    return Vocabulary(sorted(terms, key=lambda term: (-spread[term], term))[:size])
