@@ -13,6 +13,7 @@ from aspectlens.summaries.headline_votes import Articles
 from aspectlens.summaries.stories import LIKENESS, name_groups, stories_of
 from aspectlens.summaries.texts import Keywords
 from aspectlens.summaries.written import DEFAULT_MODEL, WrittenSummary, write_from
+from aspectlens.views.terms import content_words
 
 _STORIES = "stories"
 _VOTERS_IN_A_REGION = 30
@@ -77,21 +78,32 @@ class Writing(Summarizing):
             rows = np.flatnonzero(points["region"] == name)
             nearest = np.argsort(-vectors[rows] @ vectors[rows].mean(axis=0), kind="stable")
             voters.append(rows[nearest[:_VOTERS_IN_A_REGION]])
-        ids = [text_id for rows in voters for text_id in points["id"].iloc[rows]]
-        articles = Articles.read(*self._said_on(aspect, ids), progress)
+        regions = points.iloc[[row for rows in voters for row in rows]].set_index("id")["region"]
+        ids = regions.index.tolist()
+        articles = Articles.read(*self._said_on(aspect, regions), progress)
         ends = np.cumsum([len(rows) for rows in voters], dtype=np.intp)
         found = name_groups(articles, ids, np.split(np.arange(len(ids)), ends)[:-1], progress)
         return found.assign(region=names[found["story"] - 1])
 
-    def _said_on(self, aspect: str, ids: list[str]) -> tuple[list[str], list[str]]:
-        """Titles and texts. A review's title seldom names the aspect, so its best clause does."""
+    def _said_on(self, aspect: str, regions: pd.Series) -> tuple[list[str], list[str]]:
+        """Titles and texts for ids and their regions.
+
+        A review's title seldom names the aspect, so its best clause stands in: one with a word of
+        the region's name, if there is any.
+        """
+        ids = regions.index.tolist()
         records = self._texts.table.set_index("id").loc[ids]
         titles, texts = records["title"], records["text"]
         has_clauses = "opinions" in self._contents.reading.tables
         passages = self.opinions(ids=ids) if has_clauses else self.spans(ids=ids)
         if aspect in self.aspects:
             passages = passages[passages["aspect"] == aspect]
-        own = passages.sort_values("score", ascending=False, kind="stable").groupby("id")["text"]
+        named = [
+            len(content_words([text]) & content_words([regions[text_id]]))
+            for text_id, text in passages[["id", "text"]].to_numpy()
+        ]
+        ranked = passages.assign(named=named).sort_values(["named", "score"], ascending=False)
+        own = ranked.groupby("id")["text"]
         if has_clauses:
             titles = own.first().reindex(ids).fillna(titles)
         return titles.tolist(), own.agg(". ".join).reindex(ids).fillna(texts).tolist()

@@ -25,7 +25,9 @@ _QUALIFIER = _one_of(
 _VERB = _one_of(r"[a-z]{2,}(?:[^\Wsu]s|ed) is are was were has have had will would can could to")
 # A word with such an ending usually needs what follows: "contending with", "sweeping, new".
 _UNFINISHED = re.compile(r"(?:ing|ed|ly|ive|ous|ful|ble|est|['’]s)$", re.IGNORECASE)
-_PAIRED = _one_of("between both either neither more less fewer as so from than")
+_PEOPLE = _one_of("patients subjects participants people adults children women men")
+# These promise a second half: "between A and B", "a comparison of A with B".
+_PAIRED = _one_of(r"between both either more less fewer as so from than compar\w+ combin\w+")
 _DAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 _ASIDES = re.compile(
     rf" on {_DAY}(?: (?:morning|afternoon|evening|night))?(?!['’\w])"
@@ -77,7 +79,7 @@ def _beginnings(part: str) -> Iterator[str]:
         opens_clause = _CONJUNCTION.fullmatch(following)
         opens_phrase = head.endswith(",") or _PREPOSITION.fullmatch(following)
         opens_phrase = opens_phrase or following.lower() == "and"
-        complete = not (_UNFINISHED.search(last) or _PAIRED.search(head))
+        complete = not (_UNFINISHED.search(last) or _PEOPLE.fullmatch(last) or _PAIRED.search(head))
         if opens_clause or (opens_phrase and complete):
             yield head
 

@@ -134,11 +134,14 @@ def _groups(vectors: Vectors, likeness: float) -> list[Rows]:
     from scipy.spatial.distance import squareform
 
     everything = np.arange(len(vectors))
-    if likeness == 0 or len(vectors) == 1:
+    if likeness == 0:
         return [everything]
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     groups = []
     for rows in _blocks(vectors, everything):
+        if len(rows) == 1:
+            groups.append(rows)
+            continue
         distances = squareform(1 - vectors[rows] @ vectors[rows].T, checks=False).clip(min=0)
         labels = fcluster(linkage(distances, "average"), 1 - likeness + 1e-6, "distance")
         groups += [rows[labels == label] for label in np.unique(labels)]
