@@ -1,29 +1,24 @@
-"""A study's summaries in quotes, and its reviewers."""
+"""A study's summaries in quotes."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from aspectlens.errors import InputError
-from aspectlens.study.questions import Ids, Questions, check_count
+from aspectlens.study.questions import Ids, check_count
+from aspectlens.study.reviewing import Reviewing
 from aspectlens.study.texts import position_of
-from aspectlens.summaries import contrast, leniency
-from aspectlens.summaries.leniency import Reviewers
-from aspectlens.summaries.opinion_vectors import Opinions, fit_opinions
-from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries import comparison, contrast, leniency
 from aspectlens.summaries.quoting import summary_of
-from aspectlens.summaries.subject import Quarry, Subject
+from aspectlens.summaries.subject import Subject
 from aspectlens.summaries.summary import Comparison, Summary
 from aspectlens.summaries.texts import Keywords
 
 _OUTLIER_WEIGHT = 0.8  # of a harsh or lenient reviewer's sentence, in a summary of everyone
 
 
-class Summarizing(Questions):
+class Summarizing(Reviewing):
     def summarize(
         self,
         aspect: str | None = None,
@@ -117,95 +112,15 @@ class Summarizing(Questions):
     ) -> Comparison:
         """For two groups of ids: what only the first says, only the second, and both."""
         first, second = self._texts.choose(a), self._texts.choose(b)
-        return contrast.compare(self._subject(aspect, keywords), first, second, words)
-
-    @property
-    def has_reviewers(self) -> bool:
-        """Whether any text has both a reviewer and a rating."""
-        return bool((self._reviews["reviewer"] != "").any())
-
-    def reviewers(self, *, ids: Ids = None) -> Reviewers:
-        """Each reviewer's leniency, its spread, and each item's rating raw and corrected.
-
-        Leniency is always learnt from the whole study; `ids` only picks the reviews to list.
-        """
-        learnt = self._reviewers
-        reviews = self._reviews[self._texts.choose(ids)[self._reviews.index]]
-        table = learnt.table[learnt.table["reviewer"].isin(reviews["reviewer"])]
-        items = leniency.rate_items(reviews, table)
-        return replace(learnt, table=table.reset_index(drop=True), items=items)
-
-    def opinion_vectors(self, *, with_reviewer: bool = True) -> NDArray[np.float32]:
-        """Shape (records, d): unit rows that lie close where texts give a like verdict."""
-        return self._opinions(with_reviewer).vectors.copy()
-
-    def predicted_ratings(self) -> pd.DataFrame:
-        """id, rating, from_text, with_reviewer. Each is predicted without its own rating."""
-        table = {
-            "id": pd.array(self._texts.ids, dtype="str"),
-            "rating": self._ratings,
-            "from_text": self._opinions(False).ratings,
-            "with_reviewer": self._opinions(True).ratings,
-        }
-        return pd.DataFrame(table)[self._texts.shown].reset_index(drop=True)
-
-    @cached_property
-    def _quarry(self) -> Quarry:
-        return Quarry(Pool(self._texts.table, self._texts.reading))
+        return comparison.compare(self._subject(aspect, keywords), first, second, words)
 
     def _subject(self, aspect: str | None, keywords: Keywords) -> Subject:
         index = None if aspect is None else self._texts.aspect_index(aspect)
-        subject = Subject.seen_in(self._quarry, self._texts.reading, index, self.lens.sentiments)
+        reading, sentiments = self._texts.reading, self.lens.sentiments
+        subject = Subject.seen_in(self._quarry, reading, index, sentiments, self._ratings)
         return subject.steered(keywords)
 
     def _column(self, name: str) -> pd.Series:
         facets = self._texts.facets
         position_of(name, list(facets.columns), "column")
         return facets[name].dt.to_period("M") if facets[name].dtype.kind == "M" else facets[name]
-
-    @cached_property
-    def _ratings(self) -> Weights:
-        ratings = self._texts.table.reindex(columns=["rating"])["rating"]
-        values = pd.to_numeric(ratings, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-        return np.where(self._texts.shown & np.isfinite(values), values, np.nan)
-
-    @cached_property
-    def _reviews(self) -> pd.DataFrame:
-        """The rated texts, indexed by row."""
-        table = self._texts.table.reindex(columns=["reviewer", "item"]).astype("str").fillna("")
-        return table.assign(rating=self._ratings).dropna()
-
-    @cached_property
-    def _reviewers(self) -> Reviewers:
-        if not self.has_reviewers:
-            raise InputError(
-                "No text has both a reviewer and a rating, so leniency cannot be learnt. "
-                "Import the file again, and name its reviewer and rating columns."
-            )
-        by_aspect = pd.DataFrame(index=self._reviews.index)
-        if self.lens.sentiments:
-            opinions = self._texts.reading.tables["opinions"]
-            by_aspect = leniency.aspect_scores(opinions, self._reviews["rating"], self.aspects)
-        return leniency.rate_reviewers(self._reviews, by_aspect)
-
-    @cached_property
-    def _groups_of_reviewers(self) -> NDArray[np.object_]:
-        """Per record; missing where it has no reviewer."""
-        groups = self._reviewers.table.set_index("reviewer")["group"]
-        return self._texts.table["reviewer"].map(groups).fillna("").to_numpy(dtype=object)
-
-    @cached_property
-    def _fitted_opinions(self) -> dict[bool, Opinions]:
-        return {}
-
-    def _opinions(self, with_reviewer: bool) -> Opinions:
-        if with_reviewer not in self._fitted_opinions:
-            reviewers = None
-            if with_reviewer:
-                known = self._reviewers.table.dropna(subset="leniency")["reviewer"]
-                reviewers = pd.Index(known).get_indexer(pd.Index(self._texts.table["reviewer"]))
-            spaces = self._texts.reading.vectors.astype(np.float32)
-            self._fitted_opinions[with_reviewer] = fit_opinions(
-                self._quarry.pool, spaces, self._ratings, reviewers, self.seed
-            )
-        return self._fitted_opinions[with_reviewer]

@@ -1,27 +1,25 @@
-"""What sets texts apart: from a background, after SUMDocS, or from a group."""
+"""What sets some texts apart from a background, after SUMDocS.
 
-from dataclasses import replace
+A phrase scores by global novelty (the texts and their twins against their siblings), local
+saliency (the texts against their twins) and local consistency. The three are combined directly,
+with a few rounds of averaging, not optimised together.
+"""
+
 from typing import Any
 
 import numpy as np
 
-from aspectlens.corpus.function_words import is_worth_listing
-from aspectlens.lenses.keywords.arrays import Mask
-from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries.phrases import best_phrases, lift, phrases_used
+from aspectlens.summaries.pool import Mask, Weights
 from aspectlens.summaries.quoting import quote
 from aspectlens.summaries.selection import Side
 from aspectlens.summaries.subject import Subject
-from aspectlens.summaries.summary import Comparison, Summary
+from aspectlens.summaries.summary import Summary
 
-_KEYWORDS = 10
 _TWIN_SHARE = 0.25  # of the background, where no category says which texts are twins
 _NOVELTY_WEIGHT = 0.35  # beside local saliency
 _CONSISTENCY = 0.25  # how much of its score a phrase takes from those in its sentences
 _ROUNDS = 3
-_PHRASE_BONUS = 1.4  # two words say more than one
-_COMMON = 0.7
-_BOTHFN = 1.0
-_SHARP = 1.0
 
 
 def against_background(
@@ -29,49 +27,17 @@ def against_background(
 ) -> Summary:
     """The masks are of records. The background's texts that are not twins are siblings."""
     pool, own = subject.quarry.pool, subject.within(target)
-    used = _phrases_used(subject)
+    used = phrases_used(subject)
     background = background & ~target
     twins = _nearest(used, target, background) if twins is None else twins & background
     siblings = background & ~twins
-    saliency = _lift(used, target, twins if used[twins].nnz else background)
-    novelty = _lift(used, target | twins, siblings) * (_lift(used, target, background) > 0)
+    saliency = lift(used, target, twins if used[twins].nnz else background)
+    novelty = lift(used, target | twins, siblings) * (lift(used, target, background) > 0)
     lifts = (1 - _NOVELTY_WEIGHT) * saliency + _NOVELTY_WEIGHT * novelty
     lifts = _consistent(pool.counts[np.flatnonzero(own.relevance)], lifts)
     rates = subject.quarry.selector.rates(own.relevance) * lifts**2
-    side = Side(own.relevance * _has(pool, lifts), rates / max(rates.sum(), 1e-12))
-    return quote(own, [side], words, _keywords(pool, lifts * np.sqrt(target @ used)))
-
-
-def compare(subject: Subject, a: Mask, b: Mask, words: int) -> Comparison:
-    """A group's own summary passes over what the other says too. The shared one keeps just that."""
-    pool, used = subject.quarry.pool, _phrases_used(subject)
-    groups = subject.within(a), subject.within(b)
-    rates = [subject.quarry.selector.rates(group.relevance) for group in groups]
-    shared = np.minimum(*rates)
-    is_content = pool.features_with(pool.is_content)
-
-    def only(index: int, own: Mask, other: Mask) -> Summary:
-        left = rates[index] - _COMMON * shared * is_content
-        left *= rates[index] @ is_content / max(left @ is_content, 1e-12) * is_content + ~is_content
-        keywords = _keywords(pool, _lift(used, own, other) * np.sqrt(own @ used))
-        return quote(groups[index], [Side(groups[index].relevance, left)], words, keywords)
-
-    either = subject.within(a | b)
-    in_both = np.minimum(a @ used / max(a.sum(), 1), b @ used / max(b.sum(), 1))
-    side = Side(either.relevance * _has(pool, in_both), shared * _BOTHFN)
-    both = quote(either, [side], words, _keywords(pool, in_both))
-    return Comparison(only(0, a, b), only(1, b, a), both)
-
-
-def _phrases_used(subject: Subject) -> Any:
-    """Which content words and pairs of them each text uses: sparse, shape (records, features)."""
-    pool = subject.quarry.pool
-    sentences = np.flatnonzero(subject.relevance)
-    listed = np.array(list(map(is_worth_listing, pool.terms)), dtype=bool)
-    used = pool.per_text(sentences, np.ones(len(sentences))).sign()
-    used = used.multiply(~pool.features_with(~listed)).tocsr()
-    used.eliminate_zeros()
-    return used
+    side = Side(own.relevance * (pool.counts @ lifts > 0), rates)
+    return quote(own, [side], words, best_phrases(pool, lifts * np.sqrt(target @ used)))
 
 
 def _nearest(used: Any, target: Mask, background: Mask) -> Mask:
@@ -86,19 +52,6 @@ def _nearest(used: Any, target: Mask, background: Mask) -> Mask:
     return twins
 
 
-def _lift(used: Any, own: Mask, other: Mask) -> Weights:
-    """From 0 to 1: how much more often than the other texts these use a phrase.
-
-    One standard error is taken off, so that chance sets nothing apart.
-    """
-    here, there = own @ used, other @ used
-    if not there.any():
-        return np.zeros(len(here))
-    scale = here.sum() / there.sum()  # not by the number of texts: long ones use every word more
-    excess = here - there * scale - 0.9 * np.sqrt(here + there * scale**2)
-    return np.asarray(np.maximum(excess, 0) / np.maximum(here + there * scale, 1))
-
-
 def _consistent(counts: Any, lifts: Weights) -> Weights:
     """Phrases that stand out in the same sentences draw each other's scores together."""
     together = counts.sign().multiply(lifts > 0).tocsr()
@@ -108,22 +61,3 @@ def _consistent(counts: Any, lifts: Weights) -> Weights:
         around = (together @ scores / per_sentence) @ together / per_phrase
         scores = (1 - _CONSISTENCY) * lifts + _CONSISTENCY * around
     return scores
-
-
-def _has(pool: Pool, scores: Weights) -> Mask:
-    """Whether each sentence has a phrase with a score."""
-    return np.asarray(pool.counts @ scores > 0)
-
-
-def _keywords(pool: Pool, scores: Weights) -> list[str]:
-    """The best phrases, no two with a word in common."""
-    terms = len(pool.terms)
-    scores = np.concatenate([scores[:terms], _PHRASE_BONUS * scores[terms:]])
-    keywords: list[str] = []
-    seen: set[int] = set()
-    for feature in np.argsort(-scores, kind="stable")[: 5 * _KEYWORDS]:
-        parts = [int(feature)] if feature < terms else pool.pairs[feature - terms].tolist()
-        if scores[feature] > 0 and seen.isdisjoint(parts):
-            seen.update(parts)
-            keywords.append(" ".join(pool.terms[part] for part in parts))
-    return keywords[:_KEYWORDS]

@@ -4,7 +4,6 @@ A rating is a mean, plus an item's quality, plus a reviewer's leniency, plus noi
 variances are estimated by expectation-maximisation, so the data say how far to shrink.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +17,8 @@ _ROUNDS = 200
 _LEAST_VARIANCE = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
-class Reviewers:
-    """Leniency is in the ratings' own units, and missing for those with too few reviews.
-
-    - `table`: reviewer, reviews, mean_rating, leniency, error (its standard error), group, and
-      "leniency on ASPECT" for each aspect of a lens with sentiments.
-    - `items`: item, reviews, raw, corrected (the mean rating, less its reviewers' leniency).
-    """
-
-    table: pd.DataFrame
-    items: pd.DataFrame
+class Reviewers(NamedTuple):
+    table: pd.DataFrame  # as `Study.reviewers` gives it
     spread: float  # the standard deviation of true leniency, as estimated
     notes: list[str]
 
@@ -57,17 +47,21 @@ def rate_reviewers(reviews: pd.DataFrame, by_aspect: pd.DataFrame) -> Reviewers:
     for aspect in by_aspect:
         table[f"leniency on {aspect}"] = fit_offsets(reviews, by_aspect[aspect]).leniency
     table = table.sort_values("leniency", kind="stable").reset_index()
-    return Reviewers(table, rate_items(reviews, table), overall.spread, _notes(reviews, table))
+    return Reviewers(table, overall.spread, _notes(reviews, table))
 
 
-def rate_items(reviews: pd.DataFrame, reviewers: pd.DataFrame) -> pd.DataFrame:
-    leniency = reviews["reviewer"].map(reviewers.set_index("reviewer")["leniency"]).fillna(0)
+def rate_items(
+    reviews: pd.DataFrame, reviewers: pd.DataFrame, scale: tuple[float, float]
+) -> pd.DataFrame:
+    leniency = (
+        reviews["reviewer"].map(reviewers.set_index("reviewer")["leniency"]).astype(float).fillna(0)
+    )
     items = (
         reviews.assign(corrected=reviews["rating"] - leniency)[reviews["item"] != ""]
         .groupby("item")
         .agg(reviews=("rating", "size"), raw=("rating", "mean"), corrected=("corrected", "mean"))
     )
-    items["corrected"] = items["corrected"].clip(reviews["rating"].min(), reviews["rating"].max())
+    items["corrected"] = items["corrected"].clip(*scale)
     return items.sort_values("reviews", ascending=False, kind="stable").reset_index()
 
 
@@ -98,7 +92,7 @@ def fit_offsets(reviews: pd.DataFrame, scores: pd.Series) -> Offsets:
     if not enough.any():
         return Offsets(pd.Series(dtype=float), pd.Series(dtype=float), float("nan"))
 
-    noise = between_items = between_reviewers = max(values.var() / 3, _LEAST_VARIANCE)
+    noise = between_items = between_reviewers = guess = max(values.var() / 3, _LEAST_VARIANCE)
     leniency, quality = np.zeros(len(per_reviewer)), np.zeros(len(per_item))
     for _ in range(_ROUNDS):
         mean = (values - leniency[reviewers] - quality[items]).mean()
@@ -110,7 +104,8 @@ def fit_offsets(reviews: pd.DataFrame, scores: pd.Series) -> Offsets:
         left = (values - mean - leniency[reviewers] - quality[items]) ** 2
         noise = max((left + doubt[reviewers] + item_doubt[items]).mean(), _LEAST_VARIANCE)
         between_items = max((quality**2 + item_doubt).mean(), _LEAST_VARIANCE)
-        between_reviewers = max((leniency**2 + doubt)[enough].mean(), _LEAST_VARIANCE)
+        # The first guess counts as one more reviewer, or with few the estimate sinks to zero.
+        between_reviewers = np.append((leniency**2 + doubt)[enough], guess).mean()
     names = reviews["reviewer"].to_numpy()[firsts][enough]
     return Offsets(
         pd.Series(leniency[enough], names),

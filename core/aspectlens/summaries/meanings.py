@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from aspectlens.lenses.keywords.arrays import Floats
 from aspectlens.lenses.reading import unit_rows
+
+Floats = NDArray[np.float32]
 
 _WIDTH = 384
 _PRAISE = """

@@ -7,20 +7,20 @@ Every text is scored by a model that was fitted without it, so its own rating ca
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from aspectlens.errors import InputError
-from aspectlens.lenses.keywords.arrays import Floats, Indices
 from aspectlens.lenses.reading import unit_rows
-from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries.meanings import Floats
+from aspectlens.summaries.pool import Indices, Pool, Weights
 
 _FOLDS = 5
 _FEWEST_RATINGS = 20
 _MOST_STEPS = 6
 _FEWEST_TEXTS = 3  # that use a word
 _PENALTY = 3.0
-_REVIEWER_PENALTY = 6.0
-_LENS_WEIGHT = 0.5
+_REVIEWER_PENALTY = 9.0
+_LENS_WEIGHT = 1.5
 _SUBJECT_WEIGHT = 0.15  # of what a text is about, beside its verdict
 
 
@@ -68,12 +68,12 @@ def _features(pool: Pool, spaces: Floats, reviewers: Indices | None) -> Any:
 
     counts = pool.per_text(np.arange(len(pool)), np.ones(len(pool)))
     counts = counts[:, counts.sign().sum(axis=0) >= _FEWEST_TEXTS]
-    parts = [sparse.csr_array(_LENS_WEIGHT * spaces[:, -1])]
+    parts = [scipy.sparse.csr_array(_LENS_WEIGHT * spaces[:, -1])]
     if counts.shape[1]:
         parts.append(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
     if reviewers is not None:
         known = np.flatnonzero(reviewers >= 0)
         weights = np.full(len(known), np.sqrt(_PENALTY / _REVIEWER_PENALTY))
         shape = len(reviewers), max(reviewers.max() + 1, 1)
-        parts.append(sparse.csr_array((weights, (known, reviewers[known])), shape))
-    return sparse.hstack(parts, format="csr", dtype=np.float32)
+        parts.append(scipy.sparse.csr_array((weights, (known, reviewers[known])), shape))
+    return scipy.sparse.hstack(parts, format="csr", dtype=np.float32)

@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import Words, split_words
-from aspectlens.lenses.keywords.arrays import Floats, Indices, Mask
 from aspectlens.lenses.reading import Reading
-from aspectlens.summaries.meanings import word_vectors
+from aspectlens.summaries.meanings import Floats, word_vectors
 from aspectlens.summaries.rough_sentences import rough_sentences
 from aspectlens.summaries.stems import stem
 
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Weights = NDArray[np.float64]
 
 _BYTES_IN_A_WORD = 12  # at most, so that scripts without spaces have a length too
@@ -88,7 +89,7 @@ class Pool:
         self.pairs: Indices = np.column_stack(np.divmod(pairs, terms))  # (pairs, 2): their terms
         sentences = np.concatenate([self.owners, self.owners[1:][inside]], dtype=np.int32)
         features = np.concatenate([self.term_ids, len(self.terms) + pair_ids], dtype=np.int32)
-        self.counts = sparse.csr_array(
+        self.counts = scipy.sparse.csr_array(
             (np.ones(len(features), dtype=np.float32), (sentences, features)),
             shape=(len(self), len(self.terms) + len(pairs)),
         )
@@ -117,6 +118,14 @@ class Pool:
         last = own["end"].to_numpy() - 1
         return own.assign(sentence=_locate(self.rows, self.starts, own["row"].to_numpy(), last))
 
+    def spelling(self, terms: list[int]) -> str:
+        """How these terms are most often spelt where they follow each other."""
+        starts = np.flatnonzero(self.term_ids[: len(self.term_ids) - len(terms) + 1] == terms[0])
+        runs = starts[:, None] + np.arange(len(terms))
+        runs = runs[(self.term_ids[runs] == terms).all(axis=1)]
+        spelt, counts = np.unique(self._spelling_ids[runs], axis=0, return_counts=True)
+        return " ".join(self._spellings[at] for at in spelt[counts.argmax()])
+
     def words_among(self, spellings: Collection[str]) -> Mask:
         among = np.array([spelling in spellings for spelling in self._spellings], dtype=bool)
         return np.asarray(among[self._spelling_ids])
@@ -130,7 +139,7 @@ class Pool:
 
     def per_text(self, sentences: Indices, weights: Weights) -> Any:
         """These sentences' features, weighted and summed: sparse, shape (records, features)."""
-        members = sparse.csr_array(
+        members = scipy.sparse.csr_array(
             (weights, (self.rows[sentences], sentences)), shape=(len(self.ids), len(self))
         )
         return members @ self.counts

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from aspectlens.errors import InputError
-from aspectlens.lenses.keywords.arrays import Indices
 from aspectlens.summaries.selection import Side
 from aspectlens.summaries.subject import Subject
 from aspectlens.summaries.summary import Summary
@@ -45,7 +44,7 @@ def quote(
         chosen = np.array(selector.select(sides, max(pool.lengths, default=1))[:1], dtype=np.intp)
     if len(subject.rows) == 1:
         chosen.sort()
-    agreeing = [_agreeing(subject, sentence) for sentence in chosen]
+    agreeing = [subject.agreeing(sentence) for sentence in chosen]
     support = np.array([len(found) for found in agreeing], dtype=int)
     names = np.array([*subject.sentiments, ""])
     sentences = pool.places(chosen).assign(
@@ -61,13 +60,6 @@ def quote(
         shares=dict(zip(subject.sentiments, shares.tolist(), strict=True)) if shares.any() else {},
         keywords=list(keywords),
     )
-
-
-def _agreeing(subject: Subject, sentence: int) -> Indices:
-    among, kind = subject.relevance > 0, subject.kinds[sentence]
-    if kind >= 0:
-        among &= (subject.kinds < 0) | (subject.kinds == kind)
-    return subject.quarry.agreement.with_quote(sentence, among)
 
 
 def _openings(sentences: pd.DataFrame, words: int) -> pd.DataFrame:

@@ -6,14 +6,17 @@ overlap with that summary per word spent. This replaces PageRank and maximal mar
 on a similarity graph: it needs no graph, and repeats lose their worth by themselves.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
+import scipy
 
 from aspectlens.discourse.openers import opens_with_connective
-from aspectlens.lenses.keywords.arrays import Indices, Mask
-from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries.agreement import FILLERS, Agreement
+from aspectlens.summaries.pool import Mask, Pool, Weights
 
 _FIRST_PERSON = frozenset({"i", "im", "ive", "me", "mine", "my", "myself", "our", "us", "we"})
 _SOMEONE_ELSE = frozenset({"daughter", "he", "her", "him", "his", "husband", "she", "son", "wife"})
@@ -21,15 +24,20 @@ _PAST = frozenset({"was", "were", "had", "did", "got", "went", "came", "asked", 
 _PRESENT = frozenset({"is", "are", "has", "have"})
 
 _PRIORS = {_FIRST_PERSON: 0.75, _SOMEONE_ELSE: 0.8, _PAST: 0.93, _PRESENT: 1.12}
-_RATES = {_FIRST_PERSON: 0.0, _SOMEONE_ELSE: 0.0, _PAST: 0.5, _PRESENT: 1.5}
-_ODD_PRIOR = 0.8  # of a question, or a fragment
+_RATES = {_FIRST_PERSON: 0.0, _SOMEONE_ELSE: 0.0, FILLERS: 0.4, _PAST: 0.5, _PRESENT: 1.5}
+_ODD_PRIOR = 0.8  # of a question, a fragment, or a sentence with hardly any content
 _FRAGMENT = 3  # words
 _LONE_VOICE = 0.75  # how much of the loudest text's use of a word is ignored
+_VOCABULARY = 150
+_CONTENT_SHARE = 0.5  # of a summary's words
 _PAIR_WORTH = 0.7
 _FUNCTION_WORD_WORTH = 0.6
 _REPEAT_WORTH = 0.7
 _OVERHEAD = 3  # words that a quote costs beside its own, so that it says something
-_LEAST_NEW = 0.4  # share of a quote's content words
+_MOST_TRIED = 150
+_FINALISTS = 5  # the best by gain, among which the number of texts that agree has a say
+_SUPPORT_POWER = 0.15
+_REPEAT = 0.56  # closeness to an earlier quote from which a sentence is not worth quoting
 
 
 @dataclass(frozen=True)
@@ -39,11 +47,12 @@ class Side:
     relevance: Weights  # (sentences,): 0 for those that may not be quoted
     rates: Weights  # (features,): expected counts per word of summary
     share: float = 1.0
+    allows: Callable[[int], bool] = lambda sentence: True  # a slow test, put to the best only
 
 
 class Selector:
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool, agreement: Agreement) -> None:
+        self._pool, self._agreement = pool, agreement
         self._priors = _priors(pool)
         self._usage = np.ones(pool.counts.shape[1])
         for spellings, rate in _RATES.items():
@@ -70,58 +79,68 @@ class Selector:
         that is due has nothing left that fits and another's turn would overdraw its share.
         """
         said = np.zeros(self._pool.counts.shape[1])
+        sides = [replace(side, rates=self._concentrated(side.rates)) for side in sides]
         taken: list[list[int]] = [[] for _ in sides]
         shares = np.array([side.share for side in sides])
-        room = words
+        room, fresh = words, np.ones(len(self._pool), dtype=bool)
         while room > _FRAGMENT or room == words:
             seats = np.array([len(own) for own in taken])
             turns = np.argsort((2 * seats + 1) / shares, kind="stable")
             for turn in turns[(seats < shares * (seats.sum() + 1))[turns]]:
-                best = self._best(sides[turn], said, room, words)
+                best = self._best(sides[turn], fresh, said, room, words)
                 if best is not None:
                     break
             else:
                 break
             taken[turn].append(best)
             room -= int(self._pool.lengths[best])
+            fresh &= self._agreement.closeness(best) < _REPEAT
             said += self._pool.counts[[best]].toarray()[0]
         return [sentence for own in taken for sentence in own]
 
-    def _best(self, side: Side, said: Weights, room: int, words: int) -> int | None:
+    def _concentrated(self, rates: Weights) -> Weights:
+        """However varied the texts, a summary's content comes from their commonest words.
+
+        Otherwise "the" and "is" would decide among thousands of reviews.
+        """
+        content = np.sort(rates[np.flatnonzero(self._pool.is_content)])[-_VOCABULARY:].sum()
+        return np.where(self._is_content, rates * _CONTENT_SHARE / max(content, 1e-12), rates)
+
+    def _best(self, side: Side, fresh: Mask, said: Weights, room: int, words: int) -> int | None:
         pool = self._pool
         fitting = (side.relevance > 0) & (pool.lengths <= room)
-        candidates = np.flatnonzero(fitting & self._is_new(said))
+        candidates = np.flatnonzero(fitting & fresh)
         lengths = pool.lengths[candidates]
         stranded = np.where(room - lengths <= _FRAGMENT + 1, room - lengths, 0)
-        gains = self._gains(candidates, side.rates * words, said) + 1e-9
-        scores = gains * (side.relevance * self._priors)[candidates]
-        ranked = candidates[np.argsort(-scores / (lengths + stranded + _OVERHEAD), kind="stable")]
-        standing = (at for at in map(int, ranked) if not opens_with_connective(pool.quote(at)))
-        return next(standing, int(ranked[0]) if len(ranked) and room == words else None)
+        gains = self._gains(pool.counts[candidates], side.rates * words, said) + 1e-9
+        scores = np.zeros(len(pool))
+        scores[candidates] = gains / (lengths + stranded + _OVERHEAD)
+        scores *= side.relevance * self._priors
+        ranked = candidates[np.argsort(-scores[candidates], kind="stable")[:_MOST_TRIED]].tolist()
+        standing = (at for at in ranked if not opens_with_connective(pool.quote(at)))
+        finalists = list(islice(filter(side.allows, standing), _FINALISTS))
+        if not finalists and room == words:  # a dangling "But" is better than no summary
+            finalists = list(islice(filter(side.allows, ranked), 1))
 
-    def _gains(self, candidates: Indices, expected: Weights, said: Weights) -> Weights:
-        """A use of a feature is worth the chance, by Poisson, that the summary has one more."""
-        from scipy.special import gammainc
+        def merit(sentence: int) -> float:
+            support = len(self._agreement.with_quote(sentence, side.relevance > 0))
+            return float(scores[sentence] * support**_SUPPORT_POWER)
 
-        counts = self._pool.counts[candidates]
-        worth = -np.expm1(-expected) * self._worth
-        second = (1 - np.exp(-expected) * (1 + expected)) * self._worth * ~self._is_content
-        known = np.flatnonzero(said)
-        fading = (
-            self._worth[known] * np.where(self._is_content[known], _REPEAT_WORTH, 1) ** said[known]
-        )
-        worth[known] = gammainc(said[known] + 1, expected[known]) * fading
-        second[known] = (
-            gammainc(said[known] + 2, expected[known]) * fading * ~self._is_content[known]
-        )
-        return np.asarray(counts.sign() @ worth + (counts > 1) @ second)
+        return max(finalists, key=merit, default=None)
 
-    def _is_new(self, said: Weights) -> Mask:
-        if not said.any():
-            return np.ones(len(self._pool), dtype=bool)
-        content = self._pool.content
-        fresh = content @ (said[: content.shape[1]] == 0)
-        return np.asarray(fresh > _LEAST_NEW * np.diff(content.indptr))
+    def _gains(self, counts: Any, expected: Weights, said: Weights) -> Weights:
+        """A use of a feature is worth the chance, by Poisson, that the summary has one more.
+
+        Only a function word counts twice in one sentence.
+        """
+        used = np.flatnonzero(np.bincount(counts.indices, minlength=len(said)))
+        before, is_content = said[used], self._is_content[used]
+        worth = self._worth[used] * np.where(is_content, _REPEAT_WORTH, 1) ** before
+        once, twice = np.zeros((2, len(said)))
+        once[used] = worth * scipy.special.gammainc(before + 1, expected[used])
+        plain = used[~is_content]
+        twice[plain] = self._worth[plain] * scipy.special.gammainc(said[plain] + 2, expected[plain])
+        return np.asarray(counts.sign() @ once + (counts > 1) @ twice)
 
 
 def _priors(pool: Pool) -> Weights:
@@ -130,6 +149,9 @@ def _priors(pool: Pool) -> Weights:
     for spellings, prior in _PRIORS.items():
         priors[pool.sums(pool.words_among(spellings)) > 0] *= prior
     quotes = map(pool.quote, range(len(pool)))
-    odd = np.array([quote[0].islower() or "?" in quote for quote in quotes], dtype=bool)
+    odd = np.array(
+        [quote[0].islower() or quote[-1].isalnum() or "?" in quote for quote in quotes], dtype=bool
+    )
     priors[odd | (pool.lengths <= _FRAGMENT)] *= _ODD_PRIOR
+    priors[np.diff(pool.content.indptr) < 2] *= _ODD_PRIOR
     return priors

@@ -6,23 +6,22 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import find_words
 from aspectlens.errors import InputError
-from aspectlens.lenses.keywords.arrays import Indices, max_by
 from aspectlens.lenses.reading import Reading
-from aspectlens.summaries.agreement import Agreement
+from aspectlens.summaries.agreement import SAME, Agreement
 from aspectlens.summaries.meanings import word_vectors
-from aspectlens.summaries.pool import Pool, Weights
+from aspectlens.summaries.pool import Indices, Pool, Weights
 from aspectlens.summaries.selection import Selector
 from aspectlens.summaries.stems import stem
 
 _RELATED, _AS_GOOD = 0.5, 0.8  # cosines between a word and a keyword
 _LEAST_STEER = 0.25
-_FOCUS = 0.5
-_KFOCUS = 0.3
+_DENSE = 0.5  # share of a sentence's content words; more keywords than that are no better
 
 
 class Quarry:
@@ -30,11 +29,8 @@ class Quarry:
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
-        self.selector = Selector(pool)
-
-    @cached_property
-    def agreement(self) -> Agreement:
-        return Agreement(self.pool)
+        self.agreement = Agreement(pool)
+        self.selector = Selector(pool, self.agreement)
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,7 @@ class Subject:
     relevance: Weights  # (sentences,): from 0, for beside the point, to 1
     votes: Weights  # (sentences, sentiments): its clauses that hold each
     sentiments: Sequence[str] = ()
+    certainty: Weights | float = 1.0  # (sentences,): how sure the lens is of those
 
     @classmethod
     def whole(cls, quarry: Quarry) -> Self:
@@ -50,7 +47,12 @@ class Subject:
 
     @classmethod
     def seen_in(
-        cls, quarry: Quarry, reading: Reading, aspect: int | None, sentiments: Sequence[str]
+        cls,
+        quarry: Quarry,
+        reading: Reading,
+        aspect: int | None,
+        sentiments: Sequence[str],
+        ratings: Weights,
     ) -> Self:
         """With an aspect, a sentence is relevant by how much of it the lens has highlighted."""
         pool = quarry.pool
@@ -59,12 +61,19 @@ class Subject:
             spans = pool.holding(reading.tables["spans"].query(f"aspect == {aspect}"))
             lit = (spans["end"] - spans["start"]) * spans["score"]
             shares = np.bincount(spans["sentence"], lit, len(pool)) / (pool.ends - pool.starts)
-            relevance = np.minimum(shares, 1) ** _FOCUS
-        if sentiments:
-            held = pool.holding(reading.tables["opinions"].query("sentiment >= 0"))
-            held = held if aspect is None else held[held["aspect"] == aspect]
-            np.add.at(votes, (held["sentence"].to_numpy(), held["sentiment"].to_numpy()), 1)
-        return cls(quarry, relevance, votes, sentiments)
+            relevance = np.sqrt(np.minimum(shares, 1))
+        if not sentiments:
+            return cls(quarry, relevance, votes)
+        held = pool.holding(reading.tables["opinions"].query("sentiment >= 0"))
+        sentences = held["sentence"].to_numpy()
+        # A lens errs now and then, so quote where the words and the stars bear it out.
+        stars = pd.Series(ratings).rank(pct=True).mul(5).round().fillna(-1).to_numpy()
+        for cue in (quarry.agreement.stances[sentences], stars[held["row"]]):
+            held["score"] *= _borne_out(held["sentiment"].to_numpy(), cue)
+        held = held if aspect is None else held[held["aspect"] == aspect]
+        np.add.at(votes, (held["sentence"].to_numpy(), held["sentiment"].to_numpy()), 1)
+        scores = np.bincount(held["sentence"], held["score"], len(pool))
+        return cls(quarry, relevance, votes, sentiments, scores / np.maximum(votes.sum(axis=1), 1))
 
     @cached_property
     def kinds(self) -> Indices:
@@ -89,7 +98,15 @@ class Subject:
         return replace(self, relevance=self.relevance * records[self.quarry.pool.rows])
 
     def feeling(self, sentiment: int) -> Self:
-        return replace(self, relevance=self.relevance * (self.kinds == sentiment))
+        sure = self.certainty * (self.kinds == sentiment)
+        return replace(self, relevance=self.relevance * sure)
+
+    def agreeing(self, sentence: int, least: float = SAME) -> Indices:
+        """The closest sentence of each text that says the same as this one, its own included."""
+        among, kind = self.relevance > 0, self.kinds[sentence]
+        if kind >= 0:
+            among &= (self.kinds < 0) | (self.kinds == kind)
+        return self.quarry.agreement.with_quote(sentence, among, least)
 
     def steered(self, keywords: str | Iterable[str] | None) -> Self:
         """Only the sentences that hold a keyword, or a word of like meaning."""
@@ -101,8 +118,15 @@ class Subject:
         found = np.column_stack([_presence(pool, phrase) for phrase in phrases])
         density = found.sum(axis=1) / np.maximum(np.diff(pool.content.indptr), 1)
         best = found.max(axis=1)
-        steer = np.where(best >= _LEAST_STEER, best * np.minimum(density, 0.5) ** _KFOCUS, 0)
+        steer = np.where(best >= _LEAST_STEER, best * np.cbrt(np.minimum(density, _DENSE)), 0)
         return replace(self, relevance=self.relevance * steer)
+
+
+def _borne_out(sentiments: NDArray[Any], cues: NDArray[Any]) -> Weights:
+    """Per opinion, from 0 to 1: how usual its sentiment is with its cue."""
+    opinions = pd.DataFrame({"sentiment": sentiments, "cue": cues})
+    alike = opinions.groupby(["cue", "sentiment"]).transform("size")
+    return np.sqrt((alike / opinions.groupby("cue").transform("size")).to_numpy(dtype=float))
 
 
 def _phrases(keywords: str | Iterable[str]) -> list[list[str]]:
@@ -122,11 +146,12 @@ def _phrases(keywords: str | Iterable[str]) -> list[list[str]]:
 def _presence(pool: Pool, phrase: list[str]) -> Weights:
     """Per sentence, from 0 to 1: how surely it has every word of the phrase."""
     presence = np.ones(len(pool))
+    first_words = np.flatnonzero(np.diff(pool.owners, prepend=-1))
     for word, vector in zip(phrase, word_vectors(phrase), strict=True):
         likeness = np.clip((pool.vectors @ vector - _RELATED) / (_AS_GOOD - _RELATED), 0, 1)
         likeness *= pool.is_content
         for key in (stem(word), f" {word}"):
             if key in pool.term_index:
                 likeness[pool.term_index[key]] = 1
-        presence *= max_by(pool.owners, likeness[pool.term_ids], len(pool))
+        presence *= np.maximum.reduceat(likeness[pool.term_ids], first_words)
     return presence

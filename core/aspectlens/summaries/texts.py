@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from aspectlens.corpus import Corpus, as_corpus
-from aspectlens.lenses.keywords.arrays import Mask
-from aspectlens.summaries.contrast import against_background, compare
-from aspectlens.summaries.pool import Pool
+from aspectlens.summaries.comparison import compare
+from aspectlens.summaries.contrast import against_background
+from aspectlens.summaries.pool import Mask, Pool
 from aspectlens.summaries.quoting import summary_of
 from aspectlens.summaries.subject import Quarry, Subject
 from aspectlens.summaries.summary import Comparison, Summary
