@@ -1,0 +1,106 @@
+"""The tagger that ships: the gated CNN judges each candidate that the lexicon finds."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectlens.corpus.words import Words
+from aspectlens.discourse.candidates import find_candidates, to_tags, to_targets
+from aspectlens.discourse.labelled import Labelled, Tag
+from aspectlens.discourse.learning import candidate_losses, descend, shuffled
+from aspectlens.discourse.lexicon import Candidates, Entry, Lexicon
+from aspectlens.discourse.network import WIDTH, Head, Inputs, Network
+from aspectlens.discourse.tagger import Tagger, Weights, as_tagger
+from aspectlens.models.device import best_device
+from aspectlens.models.pieces import load_piece_table
+from aspectlens.models.pretrained import MINILM
+from aspectlens.progress import no_progress
+
+_STEPS, _BATCH = 300, 128
+
+
+class CnnTagger(Tagger):
+    def __init__(self, content: bytes, header: Mapping[str, Any], weights: Weights) -> None:
+        super().__init__(content)
+        self._lexicon = Lexicon({key: Entry(*row) for key, *row in header["lexicon"]})
+        self._table = load_piece_table(MINILM)
+        with torch.random.fork_rng(devices=[]):  # loading must not move a caller's seed
+            self._network = Network(self._lexicon, self._table.width)
+        self._network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        self._network.to(best_device()).eval()
+
+    def _tag(self, texts: Sequence[str]) -> list[list[Tag]]:
+        words, found = find_candidates(texts, self._lexicon)
+        if not len(found.entry):
+            return [[] for _ in texts]
+        chances = self._network.head.chances(self._states(words, found), found.entry)
+        return to_tags(chances, words, found)
+
+    def refit(
+        self,
+        source: Sequence[Labelled],
+        target: Sequence[Labelled],
+        *,
+        weight: int,
+        augment: bool,
+        seed: int,
+    ) -> Tagger:
+        """Go on training the head. The convolutions stay, so a few labels cannot spoil them.
+
+        With `augment`, each domain has an output layer of its own beside the shared one.
+        """
+        examples, device = [*source, *target], best_device()
+        lexicon = self._lexicon.extended(examples)
+        words, found = find_candidates([example.text for example in examples], lexicon)
+        states, entries = self._states(words, found), torch.from_numpy(found.entry).to(device)
+        targets = torch.from_numpy(to_targets(examples, words, found, lexicon)).to(device)
+        in_target = torch.from_numpy(words.rows[found.first] >= len(source))
+
+        torch.manual_seed(seed)
+        head = self._head_for(lexicon).to(device)
+        of_source, of_target = _blank_like(head.output), _blank_like(head.output)
+
+        def loss(batch: Tensor) -> Tensor:
+            logits, hidden = head(states[batch], entries[batch])
+            if augment:
+                own = in_target[batch, None].to(device)
+                logits = logits + torch.where(own, of_target(hidden), of_source(hidden))
+            return candidate_losses(logits, targets[batch]).mean()
+
+        instances = torch.repeat_interleave(torch.where(in_target, weight, 1))
+        batches = shuffled(instances, _BATCH, epochs=max(3, _STEPS * _BATCH // len(instances)))
+        trained = head, of_source, of_target
+        descend(trained, loss, batches, rate=1e-3, decay=0, stage="", progress=no_progress)
+        head.output.weight.data += of_target.weight.data
+        head.output.bias.data += of_target.bias.data
+        network = copy.deepcopy(self._network)
+        network.head = head
+        return from_network(network, lexicon)
+
+    def _states(self, words: Words, found: Candidates) -> Tensor:
+        return self._network.candidate_states(Inputs.of(words, self._table), found)
+
+    def _head_for(self, lexicon: Lexicon) -> Head:
+        """A copy of the head, with room for new entries."""
+        head, weights = Head(lexicon, WIDTH, dropout=0.1), self._network.head.state_dict()
+        new = len(lexicon.entries) - len(self._lexicon.entries)
+        weights["entries"] = functional.pad(weights["entries"], (0, 0, 0, new))
+        head.load_state_dict(weights)
+        return head
+
+
+def from_network(network: Network, lexicon: Lexicon) -> Tagger:
+    weights = {name: each.cpu().half().numpy() for name, each in network.state_dict().items()}
+    rows = [[key, *entry] for key, entry in lexicon.entries.items()]
+    return as_tagger("cnn", {"lexicon": rows}, weights)
+
+
+def _blank_like(layer: nn.Linear) -> nn.Linear:
+    blank = copy.deepcopy(layer)
+    nn.init.zeros_(blank.weight)
+    nn.init.zeros_(blank.bias)
+    return blank

@@ -1,0 +1,127 @@
+"""Texts with their connectives marked: reading them, cutting them up and scoring against them."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aspectlens.corpus.sentences import split_sentences
+from aspectlens.discourse.senses import full_sense
+from aspectlens.errors import InputError
+
+_MARK = re.compile(r"\{([^{}|]+)(?:\|([^{}|]*))?\}")
+_WORDS = re.compile(r"\w(?:.*[\w\u0300-\u036f])?", re.DOTALL)
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
+
+
+class Tag(NamedTuple):
+    start: int
+    end: int
+    sense: str  # "" where the labels give none
+
+
+class Labelled(NamedTuple):
+    text: str
+    tags: tuple[Tag, ...] = ()
+
+
+def read_labelled(path: Path) -> list[Labelled]:
+    """A text on each line: JSON with `text` and `connectives`, or plain with {marks|sense}."""
+    is_json = bool({".jsonl", ".json", ".ndjson"} & {suffix.lower() for suffix in path.suffixes})
+    examples = []
+    for number, line in enumerate(read_lines(path), start=1):
+        if line.strip() and not line.startswith("# "):
+            try:
+                examples.append(from_row(json.loads(line)) if is_json else from_marked(line))
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+                raise InputError(
+                    f'{path}, line {number}, is not JSON of the form {{"text": "So we left.", '
+                    '"connectives": [{"start": 0, "end": 2, "sense": "cause"}]}. Mend that line.'
+                ) from error
+    if not any(example.tags for example in examples):
+        raise InputError(
+            f"{path} marks no connectives. Mark them as in: We left {{because|cause}} it rained."
+        )
+    return examples
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        content = path.read_bytes()
+        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return re.split(r"\r\n?|\n", content.decode("utf-16" if wide else "utf-8-sig"))
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} could not be read ({error}). Check the file.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def from_row(row: dict[str, Any]) -> Labelled:
+    text = row["text"] + ""  # raises for anything but a string
+    tags = (_tag(text, tag["start"], tag["end"], tag.get("sense")) for tag in row["connectives"])
+    return Labelled(text, tuple(sorted(set(tags))))
+
+
+def from_marked(line: str) -> Labelled:
+    plain, *rest = _MARK.split(line)
+    spans = []
+    for connective, sense, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        spans.append((len(plain), len(plain) + len(connective), sense))
+        plain += connective + after
+    if "{" in plain or "}" in plain:
+        raise InputError("a brace has no partner. Mark connectives as {so} or {so|cause}.")
+    return Labelled(plain, tuple(_tag(plain, *span) for span in spans))
+
+
+def _tag(text: str, start: int, end: int, sense: str | None) -> Tag:
+    """Without the spaces and punctuation that a selection often takes in."""
+    words = _WORDS.search(text, start, end) if 0 <= start < end <= len(text) else None
+    if not words or any(_INSIDE_WORD.match(text, edge) for edge in words.span()):
+        raise InputError(
+            f"the connective from {start} to {end} is {text[start:end]!r}, not whole words. "
+            "Count characters from 0, and leave the end out."
+        )
+    return Tag(*words.span(), full_sense(sense) if sense else "")
+
+
+def in_passages(examples: Iterable[Labelled], characters: int = 450) -> Iterator[Labelled]:
+    """Runs of whole sentences, no longer than `characters` unless one sentence is."""
+    for text, tags in examples:
+        runs: list[list[int]] = []
+        for start, end in split_sentences(text):
+            if runs and end - runs[-1][0] <= characters:
+                runs[-1][1] = end
+            else:
+                runs.append([start, end])
+        for start, end in runs:
+            inside = (tag for tag in tags if start <= tag.start and tag.end <= end)
+            moved = (Tag(tag.start - start, tag.end - start, tag.sense) for tag in inside)
+            yield Labelled(text[start:end], tuple(moved))
+
+
+def score(truth: Sequence[Labelled], found: Sequence[Sequence[Tag]]) -> dict[str, float]:
+    """Precision, recall and F1 of exact spans, and how often those have the right sense.
+
+    `sense` compares the top level, such as Contingency, and `fine sense` the second.
+    """
+    gold = {(row, *tag[:2]): tag.sense for row, each in enumerate(truth) for tag in each.tags}
+    ours = {(row, *tag[:2]): tag.sense for row, tags in enumerate(found) for tag in tags}
+    shared = gold.keys() & ours.keys()
+    pairs = [(gold[span].split("."), ours[span].split(".")) for span in shared if gold[span]]
+    return {
+        "precision": _share(len(shared), len(ours)) if ours else 0,
+        "recall": _share(len(shared), len(gold)),
+        "F1": _share(2 * len(shared), len(gold) + len(ours)),
+        "sense": _share(sum(a[0] == b[0] for a, b in pairs), len(pairs)),
+        "fine sense": _share(sum(a == b for a, b in pairs), len(pairs)),
+    }
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else float("nan")

@@ -1,0 +1,142 @@
+"""How the tagger that ships is trained. Its data and licences are in english.md.
+
+The licensed genres of GUM hold too few connectives for a CNN to learn English syntax from. So a
+teacher learns from them and labels plain texts, and the CNN learns from both. It also learns to
+guess each word's part of speech and dependency, which tells "and" between verbs from "and"
+between nouns.
+"""
+
+import json
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectlens.discourse import syntax
+from aspectlens.discourse.candidates import find_candidates, to_targets
+from aspectlens.discourse.cnn import from_network
+from aspectlens.discourse.labelled import Labelled, from_row, in_passages, read_lines
+from aspectlens.discourse.learning import candidate_losses, descend, shuffled
+from aspectlens.discourse.lexicon import english, fictional_examples
+from aspectlens.discourse.network import WIDTH, Inputs, Network, places_of
+from aspectlens.discourse.tagger import Tagger
+from aspectlens.discourse.teacher import Teacher
+from aspectlens.errors import InputError
+from aspectlens.models.device import best_device
+from aspectlens.models.pieces import load_piece_table
+from aspectlens.models.pretrained import MINILM
+from aspectlens.progress import Progress
+
+# The texts of GUM's other genres are for non-commercial use, or have no stated licence.
+LICENSED_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+_PLAIN_WORDS = {
+    "amazon-instruments/reviews": 240_000,
+    "cebab/train": 40_000,
+    "fewsum/yelp": 30_000,
+    "fewsum/amazon": 30_000,
+    "news-stories/allsides": 70_000,
+    "evidence-inference/trials": 90_000,
+}
+_EXAMPLE_REPEATS = 3
+_SYNTAX_WEIGHT = 0.25
+_DROPOUT = 0.1
+_BATCH = 16
+
+
+def train_english(data: Path, *, epochs: int, seed: int, progress: Progress) -> Tagger:
+    try:
+        gum = _rows(data, "gum-connectives/train")
+        licensed = [from_row(row) for row in gum if row["genre"] in LICENSED_GENRES]
+        plain = [text for name, words in _PLAIN_WORDS.items() for text in _plain(data, name, words)]
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"A set in {data} is not as the tagger's model card describes it ({error}). "
+            "Get a fresh copy."
+        ) from error
+    return distil(licensed, plain, epochs=epochs, seed=seed, progress=progress)
+
+
+def distil(
+    labelled: Sequence[Labelled],
+    plain: Sequence[str],
+    *,
+    epochs: int,
+    seed: int,
+    progress: Progress,
+) -> Tagger:
+    lexicon, examples = english(), fictional_examples()
+    gold = [*in_passages(labelled), *examples]
+    silver = [passage.text for passage in in_passages(map(Labelled, plain))]
+    texts = [*(passage.text for passage in gold), *silver]
+    progress("Parsing", 0, 1)
+    parses = [word for text in syntax.parse(texts, syntax.DEFAULT_PIPELINE) for word in text]
+
+    torch.manual_seed(seed)
+    targets = Teacher(gold, lexicon, progress).label(texts)
+    known = to_targets(gold, *find_candidates(texts[: len(gold)], lexicon), lexicon)
+    # Half from the teacher, which has smoothed away some of the labels' slips.
+    targets[: len(known)] = (targets[: len(known)] + known) / 2
+
+    repeats = torch.ones(len(texts), dtype=torch.int64)
+    repeats[len(gold) - len(examples) : len(gold)] = _EXAMPLE_REPEATS
+    batches = shuffled(torch.repeat_interleave(repeats), _BATCH, epochs)
+    return from_network(_train(texts, targets, parses, batches, progress), lexicon)
+
+
+def _train(
+    texts: Sequence[str],
+    chances: NDArray[np.float32],
+    parses: Sequence[syntax.Syntax],
+    batches: list[Tensor],
+    progress: Progress,
+) -> Network:
+    device, table = best_device(), load_piece_table(MINILM)
+    words, found = find_candidates(texts, english())
+    inputs, places = Inputs.of(words, table), places_of(words, found)
+    forms, owners = inputs.forms.to(torch.device(device)), words.rows[found.first]
+    form_ids, entries, targets = (
+        torch.from_numpy(array).to(device) for array in (words.form_ids, found.entry, chances)
+    )
+    columns = pd.DataFrame(parses)[["tag", "relation", "parent_tag", "governed"]]
+    roles = [torch.from_numpy(pd.factorize(columns[name])[0]).to(device) for name in columns]
+    network = Network(english(), table.width, _DROPOUT).to(device)
+    guessers = [nn.Linear(WIDTH, int(role.max()) + 1).to(device) for role in roles]
+
+    def loss(batch: Tensor) -> Tensor:
+        rows = np.unique(batch.numpy())
+        chosen = np.concatenate([np.arange(*words.bounds[row : row + 2]) for row in rows])
+        own = np.flatnonzero(np.isin(owners, rows))
+        states = network(network.forms.of_words(forms, form_ids[chosen]), inputs, chosen)
+        picked = states[np.searchsorted(chosen, places[own])].flatten(1)
+        losses = candidate_losses(network.head(picked, entries[own])[0], targets[own])
+        guesses = (
+            functional.cross_entropy(guess(states), role[chosen])
+            for guess, role in zip(guessers, roles, strict=True)
+        )
+        return losses.sum() / max(len(own), 1) + _SYNTAX_WEIGHT * sum(guesses)
+
+    trained, stage = [network, *guessers], "Training the gated CNN"
+    descend(trained, loss, batches, rate=3e-3, decay=0.1, stage=stage, progress=progress)
+    return network
+
+
+def _rows(data: Path, name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in read_lines(data / f"{name}.jsonl.gz") if line]
+
+
+def _plain(data: Path, name: str, words: int) -> list[str]:
+    """A fixed sample of about so many words."""
+    texts: list[str] = []
+    for row in _rows(data, name):
+        texts += row.get("documents") or [part["text"] for part in row.get("articles", [row])]
+    random.Random(0).shuffle(texts)
+    return texts[: np.searchsorted(np.cumsum([len(text.split()) for text in texts]), words) + 1]

@@ -1,0 +1,57 @@
+"""Count connectives against the other uses of their words, and relate them to aspects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aspectlens.discourse.lexicon import key_of
+from aspectlens.lenses.reading import Reading
+
+
+def frequencies(found: pd.DataFrame, reading: Reading, chosen: NDArray[np.bool_]) -> pd.DataFrame:
+    """From the connectives of the chosen records: connective, sense, count, occurrences, share."""
+    keys = found["text"].map({text: key_of(text) for text in found["text"].unique()})
+    by_sense = found.groupby([keys.rename("connective"), "sense"]).size().rename("count")
+    table = (
+        by_sense.sort_values(ascending=False, kind="stable")
+        .reset_index()
+        .groupby("connective", as_index=False)
+        .agg({"sense": "first", "count": "sum"})
+        .sort_values("count", ascending=False, kind="stable", ignore_index=True)
+    )
+    table["occurrences"] = _occurrences(table["connective"].tolist(), reading, chosen)
+    return table.assign(share=table["count"] / table["occurrences"])
+
+
+def touching(tags: pd.DataFrame, spans: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether either clause of each connective overlaps one of the spans."""
+    spans = spans[~spans["in_title"]]
+    starts, ends = (np.sort(_places(spans, edge)) for edge in ("start", "end"))
+    touches = np.zeros(len(tags), dtype=bool)
+    for side in ("clause", "other"):
+        start, end = _places(tags, f"{side}_start"), _places(tags, f"{side}_end")
+        begun, over = np.searchsorted(starts, end), np.searchsorted(ends, start, side="right")
+        touches |= (begun > over) & (start < end)
+    return touches
+
+
+def _places(table: pd.DataFrame, offset: str) -> NDArray[np.int64]:
+    """Row and offset as one number, which sorts as they do."""
+    return (table["row"].to_numpy(np.int64) << 32) + table[offset].to_numpy(np.int64)
+
+
+def _occurrences(keys: Sequence[str], reading: Reading, chosen: NDArray[np.bool_]) -> list[int]:
+    numbers = {term: number for number, term in enumerate(reading.terms)}
+    phrases = [[numbers.get(term, -1) for term in key.split()] for key in keys]
+    is_opening = np.isin(np.arange(len(numbers)), [phrase[0] for phrase in phrases])
+    places = np.flatnonzero(is_opening[reading.term_ids] & chosen[reading.rows] & ~reading.in_title)
+    openings, counts = reading.term_ids[places], []
+    for opening, *rest in phrases:
+        last = places[openings == opening]
+        for term in rest:
+            last = last[last + 1 < reading.bounds[reading.rows[last] + 1]] + 1
+            last = last[reading.term_ids[last] == term]
+        counts.append(len(last))
+    return counts

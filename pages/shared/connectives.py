@@ -1,0 +1,53 @@
+"""Connectives on the Read and Words pages."""
+
+import streamlit as st
+
+from aspectlens import Study
+from aspectlens.figures.connectives import argued_text, frequency_table, pointing_styles
+from pages.shared import state
+from pages.shared.filters import kept, search_for
+from pages.shared.tagging import ensure_connectives
+from pages.shared.widgets import asset, clickable, download, small
+
+
+def connectives_switch() -> bool:
+    return st.toggle(
+        "Connectives",
+        help='Marks words such as "however" and "because", and the clauses that they join.',
+        **kept("connectives"),
+    )
+
+
+def show_argued_text(study: Study, text_id: str, window: int) -> bool:
+    """The text with its connectives. Returns False if they are not ready to be shown."""
+    if not ensure_connectives(study):
+        return False
+    sense = state.recall("sense")
+    found = study.connectives(sense, sense and state.recall("sense aspect"), ids=[text_id])
+    st.html(f"<style>{asset('connectives.css')}{pointing_styles(len(found))}</style>")
+    st.html(argued_text(study, text_id, found, window))
+    which = "Only the connectives that pass the filter are marked. " if sense else ""
+    small(f"{which}Point at a connective to see its two clauses, which are found by rules.")
+    return True
+
+
+def show_frequencies(study: Study, ids: list[str]) -> None:
+    heading = st.container(horizontal=True, vertical_alignment="bottom")
+    heading.subheader("Connectives", anchor=False)
+    if not ensure_connectives(study):
+        return
+    counts = study.connective_counts(ids=ids)
+    if counts.empty:
+        small("No connective was found in these texts. The tagger knows English only.")
+        return
+    with heading:
+        download("connective-counts", table=lambda: counts)
+    small(
+        'Words that join two statements. The share tells how often a word does so: "and" mostly '
+        "joins mere things. Click one to read the texts that have the word."
+    )
+    st.html(f"<style>{asset('connectives.css')}</style>")
+    if word := clickable(frequency_table(counts), key="connective counts")[1]:
+        search_for(f'"{word}"', None)
+        state.keep("connectives", True)
+        state.go_to("read")
