@@ -1,6 +1,7 @@
 """Name the aspects you care about once, and see them in every text."""
 
 from aspectlens.corpus import Corpus, read
+from aspectlens.discourse.finding import connectives
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.study import Study, analyze, load
@@ -17,6 +18,7 @@ __all__ = [
     "Summary",
     "analyze",
     "compare_groups",
+    "connectives",
     "find_stories",
     "headline",
     "highlight",

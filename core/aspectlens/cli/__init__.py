@@ -8,6 +8,7 @@ import typer
 
 from aspectlens.cli import (
     analyzing,
+    connectives,
     correcting,
     dashboard,
     exporting,
@@ -34,6 +35,7 @@ app.command()(analyzing.analyze)
 app.command()(analyzing.add)
 app.command()(screening.screen)
 app.command()(exporting.export)
+app.command()(connectives.connectives)
 app.command()(headlines.headlines)
 app.command()(correcting.import_spans)
 app.command()(correcting.export_spans)
@@ -45,6 +47,8 @@ train = typer.Typer(rich_markup_mode=None)
 train.callback(invoke_without_command=True)(training.train)
 train.command()(paper_training.paper)
 train.command()(train_summarizer.summarizer)
+train.command("connectives")(connectives.train_connectives)
+train.command("built-in-connectives")(connectives.train_built_in)
 app.add_typer(train, name="train")
 
 
