@@ -49,7 +49,8 @@ def common_sequence(articles: Sequence[Row]) -> str:
         for second in titles[:at]
         for blocks in [difflib.SequenceMatcher(None, first, second).get_matching_blocks()]
     )
-    return " ".join(max(shared, key=len))
+    longest: list[str] = max(shared, key=len)
+    return " ".join(longest)
 
 
 def referee_title(articles: Sequence[Row]) -> str:

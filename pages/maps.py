@@ -17,6 +17,7 @@ from aspectlens.views.maps import inside_outline
 from pages.shared import state, work
 from pages.shared.filters import filtered_ids, kept, select
 from pages.shared.frame import frame, require_study
+from pages.shared.headlines import show_region_headlines
 from pages.shared.widgets import clickable, download, notice, small
 
 _TOOLS = {"displaylogo": False, "displayModeBar": True, "modeBarButtonsToRemove": ["toImage"]}
@@ -135,3 +136,4 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
         show_live_map(study, data)
     with side:
         show_companions([draw(other) for other in study.lens.spaces if other != aspect])
+    show_region_headlines(study, data)

@@ -99,7 +99,7 @@ def show_region_headlines(study: Study, data: MapData) -> None:
     if (regions := request.answer()) is None:
         return
     with bar:
-        small(_HOW)
+        small(f"Each is a typical title or clause, not the verdict of the whole region. {_HOW}")
         download("region-headlines", table=lambda: regions)
     sizes = data.points["region"].value_counts().to_dict()
     if (voters := _chosen(story_cards(regions, sizes), regions)) is not None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+from safetensors import SafetensorError
 
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.errors import InputError
@@ -136,7 +137,10 @@ def _save(writer: Writer, done: Training, out: Path) -> None:
     """The folder appears whole or not at all."""
     with explain_write_errors(out), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         folder = Path(scratch) / "model"
-        writer.network.save_pretrained(folder)
+        try:
+            writer.network.save_pretrained(folder)
+        except SafetensorError as error:  # its way of saying that the disk is full
+            raise OSError(error) from error
         shutil.copyfile(writer.folder / "tokenizer.json", folder / "tokenizer.json")
         (folder / _RECORD).write_text(json.dumps(asdict(done), indent=2), encoding="utf-8")
         if out.exists():

@@ -18,7 +18,9 @@ _FEWEST_WORDS = 4
 _BREAK = re.compile(r"(?<=[:;?!])\s+|\s+(?:[-–—|]|--)\s+|(?<=[a-z]{4}\.)\s+(?=[A-Z])")
 _DATELINE = re.compile(r"^(?:[A-Z][A-Z. ,]+)?\(\w+\)\s*[-–—]*\s*|^[A-Z][A-Z. ,]{4,} [-–—]+ ")
 _CONJUNCTION = _one_of("after although amid because before despite following when which while")
-_PREPOSITION = _one_of("across ahead among as at by during for from in on over since with within")
+_PHRASE_OPENER = _one_of(
+    "across ahead among and as at by during for from in on over since with within"
+)
 _QUALIFIER = _one_of(
     "if unless until except only false(ly)? fake untrue says? said claims? alleges? according"
 )
@@ -77,8 +79,7 @@ def _beginnings(part: str) -> Iterator[str]:
         if not carries_content(last) or not _may_go(tail) or NEGATION.search(head):
             continue
         opens_clause = _CONJUNCTION.fullmatch(following)
-        opens_phrase = head.endswith(",") or _PREPOSITION.fullmatch(following)
-        opens_phrase = opens_phrase or following.lower() == "and"
+        opens_phrase = head.endswith(",") or _PHRASE_OPENER.fullmatch(following)
         complete = not (_UNFINISHED.search(last) or _PEOPLE.fullmatch(last) or _PAIRED.search(head))
         if opens_clause or (opens_phrase and complete):
             yield head

@@ -34,7 +34,7 @@ class Writer:
         self.folder = model.folder()
         config = self._read_config(model)
         self._task, self.mask = _FAMILIES[config["model_type"]]
-        self._marks = {name: config.get(name) for name in _MARKS}
+        self._marks: dict[str, Any] = {name: config.get(name) for name in _MARKS}
         self._longest = min(_LONGEST_INPUT, config.get("max_position_embeddings", _LONGEST_INPUT))
         verbosity = logging.get_verbosity()
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
