@@ -4,6 +4,7 @@ from aspectlens.corpus import Corpus, read
 from aspectlens.discourse.finding import connectives
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
+from aspectlens.lenses.teaching import train_lens
 from aspectlens.study import Study, analyze, load
 from aspectlens.summaries import Summary, compare_groups, summarize
 from aspectlens.summaries.stories import find_stories, headline
@@ -25,5 +26,6 @@ __all__ = [
     "load",
     "read",
     "summarize",
+    "train_lens",
     "write_summary",
 ]

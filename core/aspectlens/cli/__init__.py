@@ -16,6 +16,7 @@ from aspectlens.cli import (
     importing,
     paper_training,  # lead: ruff --fix merges this line
     screening,  # lead: ruff --fix sorts this line
+    train_lens,
     train_summarizer,
     training,
 )
@@ -45,6 +46,7 @@ app.command()(correcting.save_lens)
 
 train = typer.Typer(rich_markup_mode=None)
 train.callback(invoke_without_command=True)(training.train)
+train.command()(train_lens.lens)
 train.command()(paper_training.paper)
 train.command()(train_summarizer.summarizer)
 train.command("connectives")(connectives.train_connectives)
