@@ -122,7 +122,8 @@ def show_preview(corpus: Corpus, lens: KeywordLens) -> None:
 def offer_to_apply(name: str, corpus: Corpus, lens: KeywordLens) -> None:
     with st.container(horizontal=True):
         if st.button(f"Apply to all {corpus.report.analyzable:,} texts", type="primary"):
-            state.choose_folder(work.start_study(name, corpus, lens))
+            earlier = None if "waiting for a lens" in st.session_state else state.study_folder()
+            state.choose_folder(work.start_study(name, corpus, lens, earlier))
             state.go_to("read")
         st.download_button(
             "Save the lens",

@@ -10,11 +10,12 @@ from typing import Any, Self
 
 import safetensors.torch
 from safetensors import SafetensorError
+from torch import Tensor
 
 from aspectlens.corpus.words import split_words
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
-from aspectlens.lenses.base import Lens, LensInfo, check_aspect_names
+from aspectlens.lenses.base import Lens, LensInfo, Regate, check_aspect_names
 from aspectlens.lenses.file_header import LENS_FORMAT, read_header
 from aspectlens.lenses.reading import Reading
 from aspectlens.models.device import best_device
@@ -43,15 +44,17 @@ class TrainedLens(Lens):
         self._content = content
         header = read_header(content)
         try:
-            self._card = Card(**header["card"])
-            self._network = GatedCNN(Shape(**header["shape"]))
-            self._network.load_state_dict(safetensors.torch.load(content))
-        except (KeyError, TypeError, RuntimeError, SafetensorError) as error:
+            self._card, shape = Card(**header["card"]), Shape(**header["shape"])
+            weights = safetensors.torch.load(content)
+            _check_sound(self._card, shape, weights)
+            self._network = GatedCNN(shape)
+            self._network.load_state_dict(weights)
+        except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
             raise InputError(
                 "The lens file is damaged: its weights do not fit its description. "
                 "Get a fresh copy, or train it again."
             ) from error
-        check_aspect_names(self._card.aspects)
+        check_aspect_names(self._card.aspects, trained=True)
         self._network.eval()
 
     @classmethod
@@ -81,6 +84,7 @@ class TrainedLens(Lens):
                 "thresholds": dict(zip(card.aspects, card.thresholds, strict=True)),
                 "training": card.training,
             },
+            notes=list(map(str, card.training.get("notes", []))),
         )
 
     def save(self, path: str | Path) -> None:
@@ -98,9 +102,14 @@ class TrainedLens(Lens):
         return self
 
     def _read(self, titles: Sequence[str], texts: Sequence[str]) -> Reading:
+        return self._read_regated(titles, texts, None)
+
+    def _read_regated(
+        self, titles: Sequence[str], texts: Sequence[str], regate: Regate | None
+    ) -> Reading:
         words = split_words(titles, texts)
         network = self._network.to(best_device())
-        gates, vectors = read_records(network, Features(words, self._table()))
+        gates, vectors = read_records(network, Features(words, self._table()), regate)
         return Reading.from_gates(words, gates.numpy(), vectors.numpy(), self._card.thresholds)
 
     def _to_bytes(self) -> bytes:
@@ -114,3 +123,23 @@ class TrainedLens(Lens):
                 f"{self._card.name} was trained on. Check the folder that holds it."
             )
         return table
+
+
+def _check_sound(card: Card, shape: Shape, weights: dict[str, Tensor]) -> None:
+    """Raise ValueError for what would otherwise fail in mid-analysis, or fill the memory."""
+    dilations = [*shape.local_dilations, *shape.final_dilations]
+    claimed = (
+        shape.width**2 * len(dilations) + (shape.table_width + shape.width) * shape.vector_width
+    )
+    if not (
+        isinstance(card.aspects, list)
+        and len(card.aspects) == len(card.thresholds) == shape.aspects
+        and all(0 <= threshold <= 1 for threshold in card.thresholds)
+        and all(isinstance(text, str) for text in (card.name, card.model, card.revision or ""))
+        and isinstance(card.training, dict)
+        and isinstance(card.training.get("notes", []), list)
+        and all(isinstance(dilation, int) and dilation > 0 for dilation in dilations)
+        and claimed <= sum(tensor.numel() for tensor in weights.values())
+        and all(tensor.isfinite().all() for tensor in weights.values())
+    ):
+        raise ValueError("The header or the weights are impossible.")

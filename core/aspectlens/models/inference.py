@@ -1,6 +1,6 @@
 """Run a gated CNN over whole records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +8,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from aspectlens.corpus.words import Words
 from aspectlens.models.features import Features
 from aspectlens.models.gated_cnn import GatedCNN, pool, pooling_weights
 
 # On a CPU a batch should stay in the cache; a GPU wants as much as it can get.
 _WORDS_PER_CPU_BATCH = 4_000
 _WORDS_PER_GPU_BATCH = 100_000
+
+Floats = NDArray[np.float32]
+Regate = Callable[[Words, NDArray[np.intp], Floats, Floats], Floats]  # see lenses/base.py
 
 
 class GatedWords(NamedTuple):
@@ -28,13 +32,15 @@ class GatedWords(NamedTuple):
 
 
 @torch.no_grad()
-def read_records(network: GatedCNN, features: Features) -> tuple[Tensor, Tensor]:
+def read_records(
+    network: GatedCNN, features: Features, regate: Regate | None = None
+) -> tuple[Tensor, Tensor]:
     """Gates (words, aspects) and vectors (records, aspects, d), on the CPU."""
     shape = network.shape
     gates = [torch.zeros(0, shape.aspects)]
     vectors = torch.zeros(len(features.lengths), shape.aspects, shape.vector_width)
     meanings = network.vectors.forms(features.forms.to(network.device))
-    for words in gate_words(network, features):
+    for words in gate_words(network, features, regate):
         gates.append(words.gates.cpu())
         vectors[words.rows] = network.vectors(
             pool(meanings[words.form_ids], words.weights, words.lengths),
@@ -44,7 +50,9 @@ def read_records(network: GatedCNN, features: Features) -> tuple[Tensor, Tensor]
 
 
 @torch.no_grad()
-def gate_words(network: GatedCNN, features: Features) -> Iterator[GatedWords]:
+def gate_words(
+    network: GatedCNN, features: Features, regate: Regate | None = None
+) -> Iterator[GatedWords]:
     """Go through the records that have words, in order, a batch at a time."""
     device, lengths = network.device, features.lengths
     size = _WORDS_PER_CPU_BATCH if device.type == "cpu" else _WORDS_PER_GPU_BATCH
@@ -53,6 +61,11 @@ def gate_words(network: GatedCNN, features: Features) -> Iterator[GatedWords]:
         batch = features.batch(rows).to(device)
         logits, states = network.gates(form_states[batch.form_ids], batch)
         gates = logits.sigmoid()
+        if regate is not None:
+            spelt = features.forms.piece_means[batch.form_ids.cpu()]
+            seen = torch.cat([states.cpu(), spelt], dim=1).numpy()
+            revised = regate(features.words, features.word_indices(rows), gates.cpu().numpy(), seen)
+            gates = torch.from_numpy(revised).to(device)
         weights = pooling_weights(gates, batch)
         yield GatedWords(rows, lengths[rows].tolist(), batch.form_ids, gates, weights, states)
 

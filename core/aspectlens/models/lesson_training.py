@@ -1,0 +1,201 @@
+"""Train a gated CNN on triplets, marked words or both, until held-out texts gain no more."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectlens.corpus.words import Words
+from aspectlens.models.device import best_device
+from aspectlens.models.features import Batch, Features
+from aspectlens.models.gated_cnn import GatedCNN, Shape
+from aspectlens.models.pieces import PieceTable
+from aspectlens.models.student import Output, Student
+from aspectlens.models.triplets import Drill, Rows, triplet_loss
+from aspectlens.progress import Progress
+
+_LEARNING_RATE = 3e-3
+_DECAY = 0.1
+_AVERAGED_STEPS = 60
+_PATIENCE = 3
+_FEWEST_STEPS = 20  # of an epoch
+_MOST_WORDS = 500_000  # of an epoch, so that a large table takes no longer than a middling one
+_CHECKED_AT_ONCE = 64
+_WORDS_FOR_AXES = 20_000
+# What each term counts for, beside the triplet loss.
+_MARKS, _HINTS, _SCORES, _CONTRASTS = 3.0, 3.0, 0.3, 2.0
+_L1, _PRESENCE, _JUMPS, _OVERLAP = 0.02, 0.02, 0.1, 0.1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    words: Words
+    draw: Callable[[], Drill]  # the next batch to train on
+    held_out: Drill
+    sizes: tuple[int, int]  # examples to train on, and held out
+    batch_size: int  # in examples
+    marks: NDArray[np.float32] | None = None  # (words, aspects): 1, 0, or NaN if unknown
+    scores: NDArray[np.float32] | None = None  # (texts, aspects): standard scores, or NaN
+    hints: NDArray[np.float32] | None = None  # (words, aspects): the teacher's, or NaN
+
+
+@dataclass(frozen=True)
+class Outcome:
+    network: GatedCNN
+    losses: list[tuple[float, float]]  # per epoch: in training, and held out
+    best_epoch: int
+    held_out: Output  # of the best epoch
+    held_out_words: Rows
+
+
+def train(
+    lesson: Lesson, table: PieceTable, *, epochs: int, seed: int, progress: Progress
+) -> Outcome:
+    """The weights that are checked and kept are a running mean of the last steps'."""
+    course = _Course(lesson, Features(lesson.words, table))
+    student = course.new_student(table.width, seed)
+    mean = copy.deepcopy(student)
+    learning: list[dict[str, Any]] = [
+        {"params": [*student.network.parameters(), *student.guesses.parameters()]},
+        {"params": student.meanings.parameters(), "lr": _LEARNING_RATE / 4},
+    ]
+    optimizer = torch.optim.AdamW(learning, _LEARNING_RATE, weight_decay=_DECAY, fused=True)
+
+    losses: list[tuple[float, float]] = []
+    step, steps_per_epoch = 0, math.ceil(max(lesson.sizes[0] / lesson.batch_size, _FEWEST_STEPS))
+    for epoch in range(1, epochs + 1):
+        seen, words = [], 0
+        while len(seen) < steps_per_epoch and words < _MOST_WORDS:
+            drill, step = lesson.draw(), step + 1
+            loss, extras = course.losses(student, drill)
+            optimizer.zero_grad()
+            torch.autograd.backward(loss + extras)
+            nn.utils.clip_grad_norm_(student.parameters(), 1.0)
+            optimizer.step()
+            _follow(mean, student, max(1 / _AVERAGED_STEPS, min(4 / (step + 3), 1)))
+            seen.append(loss.item())
+            words += course.features.lengths[drill.rows].sum()
+            share = min(max(len(seen) / steps_per_epoch, words / _MOST_WORDS), 1)
+            progress(
+                "Training, unless it stops early", int(100 * (epoch - 1 + share) / epochs), 100
+            )
+        output = course.read_held_out(mean)
+        losses.append((float(np.mean(seen)), course.fit(output, lesson.held_out).item()))
+        best_epoch = int(np.argmin([held_out for _, held_out in losses])) + 1
+        if best_epoch == epoch:
+            best, best_output = copy.deepcopy(mean), output
+        elif epoch - best_epoch >= _PATIENCE:
+            break
+    held_out_words = course.features.word_indices(lesson.held_out.rows)
+    return Outcome(best.cpu().finished(), losses, best_epoch, best_output, held_out_words)
+
+
+@torch.no_grad()
+def _follow(mean: Student, student: Student, share: float) -> None:
+    for slow, fast in zip(mean.parameters(), student.parameters(), strict=True):
+        if fast.requires_grad:
+            slow.lerp_(fast, share)
+
+
+class _Course:
+    """A lesson's inputs on the device, and the terms of its loss."""
+
+    def __init__(self, lesson: Lesson, features: Features) -> None:
+        self.lesson, self.features = lesson, features
+        self.device = torch.device(best_device())
+        self.forms = features.forms.to(self.device)
+
+    def new_student(self, table_width: int, seed: int) -> Student:
+        marks, scores = self.lesson.marks, self.lesson.scores
+        if marks is not None:
+            shape = Shape(marks.shape[1], table_width, 64, 128, (1, 2, 4, 8), (1,))
+        else:
+            aspects = int(self.lesson.held_out.triplets[:, 0].max()) + 1
+            # A rating needs few dimensions, and spare ones only add noise to its cosines.
+            narrow = scores is not None and not np.isnan(scores).all(axis=0).any()
+            shape = Shape(aspects, table_width, 48, 32 if narrow else 128, (1, 2, 4), ())
+        student = Student(shape, torch.Generator().manual_seed(seed), sees_record=marks is not None)
+        form_ids = self.lesson.words.form_ids
+        sample = np.unique(form_ids[:: len(form_ids) // _WORDS_FOR_AXES + 1])
+        student.start_meanings(self.features.forms.piece_means[sample])
+        return student.to(self.device).eval()  # its own dropout takes the place of the layers'
+
+    def losses(self, student: Student, drill: Drill) -> tuple[Tensor, Tensor]:
+        """How badly the batch is fitted, and the terms that only guide the training."""
+        output, batch = self._read(student, drill.rows, noisy=True)
+        gates = output.logits.sigmoid()
+        extras = _L1 * gates.mean()
+        if self.lesson.marks is None:
+            extras = extras + _gate_penalties(gates, batch, drill)
+        if self.lesson.scores is not None:
+            extras = extras + _score_loss(output.vectors, self._put(self.lesson.scores[drill.rows]))
+        if self.lesson.hints is not None:
+            hints = self._put(self.lesson.hints[self.features.word_indices(drill.rows)])
+            errors = (output.guesses - hints.nan_to_num()) ** 2
+            extras = extras + _HINTS * _mean_where(errors, ~hints.isnan())
+        return self.fit(output, drill), extras
+
+    def fit(self, output: Output, drill: Drill) -> Tensor:
+        loss = output.logits.new_zeros(())
+        if len(drill.triplets):
+            loss = loss + triplet_loss(output.vectors, drill.triplets)
+        if self.lesson.marks is not None:
+            marks = self._put(self.lesson.marks[self.features.word_indices(drill.rows)])
+            errors = functional.binary_cross_entropy_with_logits(
+                output.logits, marks.nan_to_num(), reduction="none"
+            )
+            loss = loss + _MARKS * _mean_where(errors, ~marks.isnan())
+        return loss
+
+    @torch.no_grad()
+    def read_held_out(self, student: Student) -> Output:
+        rows = self.lesson.held_out.rows
+        runs = np.array_split(rows, math.ceil(len(rows) / _CHECKED_AT_ONCE))
+        parts = [self._read(student, run, noisy=False)[0] for run in runs]
+        return Output(*map(torch.cat, zip(*parts, strict=True)))
+
+    def _read(self, student: Student, rows: Rows, *, noisy: bool) -> tuple[Output, Batch]:
+        batch = self.features.batch(rows).to(self.device)
+        return student(self.forms, batch, self.features.lengths[rows].tolist(), noisy=noisy), batch
+
+    def _put(self, array: NDArray[np.float32]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+
+def _gate_penalties(gates: Tensor, batch: Batch, drill: Drill) -> Tensor:
+    """Keep gates readable: one word fully lit in each text, phrases whole, and aspects apart.
+
+    Pooling ignores the gates' scale, so under the L1 penalty alone they would all fade.
+    """
+    aspects = gates.shape[1]
+    peaks = gates.new_zeros(len(drill.rows), aspects).scatter_reduce(
+        0, batch.rows[:, None].expand_as(gates), gates * (batch.salience[:, None] >= 1), "amax"
+    )
+    compared = torch.zeros(peaks.shape, dtype=torch.bool)
+    compared[drill.triplets[:, 1:], drill.triplets[:, :1]] = True
+    absence = _mean_where(-(peaks + 1e-4).log(), compared.to(gates.device))
+    units = functional.normalize(gates, dim=0)
+    overlap = ((units.T @ units).sum() - aspects) / max(aspects * (aspects - 1), 1)
+    return _PRESENCE * absence + _JUMPS * gates.diff(dim=0).abs().mean() + _OVERLAP * overlap
+
+
+def _score_loss(vectors: Tensor, scores: Tensor) -> Tensor:
+    """Each vector's first number should be the rating, and above all its lead over the others.
+
+    A reviewer who likes one thing likes the rest, so triplets alone teach all gates general praise.
+    """
+    known = ~scores.isnan()
+    errors = (vectors[..., 0] - scores.nan_to_num()) * known
+    shared = errors.sum(dim=1, keepdim=True) / known.sum(dim=1, keepdim=True).clamp(min=1)
+    return _mean_where(_SCORES * errors**2 + _CONTRASTS * (errors - shared) ** 2, known)
+
+
+def _mean_where(values: Tensor, chosen: Tensor) -> Tensor:
+    return (values * chosen).sum() / chosen.sum().clamp(min=1)

@@ -1,0 +1,103 @@
+"""Triplets of a text, one that is similar to it in an aspect, and one that is different.
+
+An array of triplets has shape (triplets, 4): the aspect, then those three texts.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+Rows = NDArray[np.intp]
+
+# In standard deviations: a similar text is at most _NEAR away, and a different one _FURTHER more.
+_NEAR, _FURTHER = 0.7, 0.9
+_BETWEEN_GROUPS = 2.0
+
+
+class Drill(NamedTuple):
+    """Some texts, and triplets that refer to them by their position in `rows`."""
+
+    rows: Rows
+    triplets: Rows
+
+    @classmethod
+    def of(cls, triplets: Rows) -> Self:
+        rows, positions = np.unique(triplets[:, 1:], return_inverse=True)
+        return cls(rows, np.column_stack([triplets[:, 0], positions.reshape(-1, 3)]))
+
+    @classmethod
+    def without_triplets(cls, rows: Rows) -> Self:
+        return cls(rows, np.zeros((0, 4), dtype=np.intp))
+
+
+@dataclass(frozen=True)
+class Grades:
+    """Each text's rating or group in each aspect."""
+
+    values: NDArray[np.float32]  # (texts, aspects): a standard score or a group's number, or NaN
+    is_scale: NDArray[np.bool_]  # (aspects,)
+
+    def draw(self, aspect: int, pool: Rows, count: int, chance: np.random.Generator) -> Rows:
+        """Random triplets among the pool's texts; none only if it holds none."""
+        pool = pool[~np.isnan(self.values[pool, aspect])]
+        found: list[tuple[int, ...]] = []
+        while len(found) < count:
+            for text in chance.permutation(pool):
+                gaps = self._gaps(aspect, np.array([text]), pool)[0]
+                near = np.flatnonzero((gaps <= _NEAR) & (pool != text))
+                near = near[gaps[near] + _FURTHER <= gaps.max()]
+                if len(near):
+                    similar = chance.choice(near)
+                    different = chance.choice(pool[gaps >= gaps[similar] + _FURTHER])
+                    found.append((aspect, text, pool[similar], different))
+                if len(found) == count:
+                    break
+            if not found:
+                break
+        return np.array(found, dtype=np.intp).reshape(-1, 4)
+
+    def all_among(self, rows: Rows) -> Drill:
+        """Every triplet of these texts: reading a text costs far more than comparing it."""
+        gaps = np.stack([self._gaps(aspect, rows, rows) for aspect in range(len(self.is_scale))])
+        near = (gaps <= _NEAR) & ~np.eye(len(rows), dtype=bool)
+        further = gaps[:, :, None, :] >= gaps[..., None] + _FURTHER
+        return Drill(rows, np.argwhere(near[..., None] & further))
+
+    def _gaps(self, aspect: int, first: Rows, second: Rows) -> NDArray[np.float32]:
+        gaps = np.abs(self.values[first, aspect, None] - self.values[second, aspect])
+        return np.asarray(gaps if self.is_scale[aspect] else np.sign(gaps) * _BETWEEN_GROUPS)
+
+
+def triplet_loss(vectors: Tensor, triplets: Rows) -> Tensor:
+    """max(0, 1 - cos(text, similar) + cos(text, different)), with each aspect counting alike.
+
+    `vectors` has shape (texts, aspects, d).
+    """
+    units = functional.normalize(vectors, dim=-1).transpose(0, 1)
+    cosines, size = (units @ units.transpose(1, 2)).flatten(), len(vectors)
+    aspect, text, similar, different = torch.from_numpy(triplets).to(vectors.device).T
+    # Plain indexing would add up its gradients in an order that changes from run to run.
+    near, far = (
+        cosines.index_select(0, (aspect * size + text) * size + other)
+        for other in (similar, different)
+    )
+    counts = torch.bincount(aspect)
+    return ((1 - near + far).relu() / counts[aspect]).sum() / counts.count_nonzero()
+
+
+def cross_auc(vectors: Tensor, triplets: Rows) -> NDArray[np.float64]:
+    """[a, b] is how often aspect a's vectors put the similar text first in aspect b's triplets.
+
+    The vectors are centred, as a study's are.
+    """
+    units = functional.normalize(vectors.cpu(), dim=-1)
+    units = functional.normalize(units - units.mean(dim=0), dim=-1).transpose(0, 1)
+    cosines = (units @ units.transpose(1, 2)).numpy()
+    aspect, text, similar, different = triplets.T
+    wins = (np.sign(cosines[:, text, similar] - cosines[:, text, different]) + 1) / 2
+    return np.stack([np.bincount(aspect, own) / np.bincount(aspect) for own in wins])
