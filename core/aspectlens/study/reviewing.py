@@ -22,6 +22,11 @@ class Reviewing(Questions):
         """Whether any text has both a reviewer and a rating."""
         return bool((self._reviews["reviewer"] != "").any())
 
+    @property
+    def knows_leniency(self) -> bool:
+        """Whether any reviewer has reviews enough to tell it."""
+        return self.has_reviewers and bool(self._reviewers.table["leniency"].notna().any())
+
     def reviewers(self, *, ids: Ids = None) -> pd.DataFrame:
         """Harshest first: reviewer, reviews, mean_rating, leniency, error, group.
 
@@ -30,7 +35,7 @@ class Reviewing(Questions):
         It is always learnt from the whole study; `ids` only picks whose rows to give.
         """
         table, _, notes = self._reviewers
-        if table["leniency"].isna().all():
+        if not self.knows_leniency:
             warnings.warn(notes[0], stacklevel=2)
         return table[table["reviewer"].isin(self._reviews_in(ids)["reviewer"])].reset_index(
             drop=True

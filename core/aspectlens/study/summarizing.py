@@ -1,10 +1,11 @@
 """A study's summaries in quotes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
+from aspectlens.corpus.cells import as_text
 from aspectlens.errors import InputError
 from aspectlens.study.questions import Ids, check_count
 from aspectlens.study.reviewing import Reviewing
@@ -62,16 +63,19 @@ class Summarizing(Reviewing):
         Dates go by month, and the latest n are taken.
         """
         check_count(n, "n")
-        values = self._column(column)[self._texts.choose(ids)].dropna()
-        kept = values.value_counts().index[:n]
-        if isinstance(values.dtype, pd.PeriodDtype):
-            kept = pd.Index(values.drop_duplicates().sort_values()[-n:])
-        keywords = keywords if keywords is None or isinstance(keywords, str) else list(keywords)
+        values = self._groups(column)[self._texts.choose(ids)]
+        counts = values.value_counts(sort=False).loc[lambda counts: counts > 0]
+        is_date = self._texts.facets[column].dtype.kind == "M"
+        kept = counts[-n:] if is_date else counts.nlargest(n).sort_index()
+        keywords = list(keywords) if isinstance(keywords, Iterator) else keywords
         return {
-            f"{value:.10g}" if isinstance(value, float) else str(value): self.summarize(
-                aspect, words=words, keywords=keywords, ids=self._texts.ids[own.index]
+            value: self.summarize(
+                aspect,
+                words=words,
+                keywords=keywords,
+                ids=self._texts.ids[values.index[values == value]],
             )
-            for value, own in values[values.isin(kept)].groupby(values)
+            for value in kept.index
         }
 
     def contrast(
@@ -96,7 +100,7 @@ class Summarizing(Reviewing):
             )
         twins = None
         if category is not None:
-            values = self._column(category)
+            values = self._groups(category)
             twins = values.isin(values[target]).to_numpy()
         subject = self._subject(aspect, keywords)
         return contrast.against_background(subject, target, shown, twins, words)
@@ -120,7 +124,11 @@ class Summarizing(Reviewing):
         subject = Subject.seen_in(self._quarry, reading, index, sentiments, self._ratings)
         return subject.steered(keywords)
 
-    def _column(self, name: str) -> pd.Series:
-        facets = self._texts.facets
-        position_of(name, list(facets.columns), "column")
-        return facets[name].dt.to_period("M") if facets[name].dtype.kind == "M" else facets[name]
+    def _groups(self, column: str) -> pd.Series:
+        """Each record's value as text, in categories that keep the values' order."""
+        position_of(column, list(self._texts.facets.columns), "column")
+        values = self._texts.facets[column]
+        groups = (values.dt.to_period("M") if values.dtype.kind == "M" else values).astype(
+            "category"
+        )
+        return groups.cat.rename_categories(as_text if values.dtype.kind == "f" else str)

@@ -1,6 +1,7 @@
 """Summaries of texts that have been through no lens."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -34,9 +35,21 @@ def summarize(
 
 
 def compare_groups(a: Texts, b: Texts, words: int = 60, *, keywords: Keywords = None) -> Comparison:
-    """Three summaries: what only the first texts say, only the second, and both."""
+    """Three summaries: what only the first texts say, only the second, and both.
+
+    The two may use the same ids, so the tables have a column `group`: "a" or "b".
+    """
     records, first = _joined(a, b)
-    return compare(_subject(records, keywords), first, ~first, words)
+    records["id"] = pd.Series(np.where(first, "a", "b"), dtype="str") + records["id"]
+    found = compare(_subject(records, keywords), first, ~first, words)
+    return Comparison(*map(_with_groups, (found.only_a, found.only_b, found.both)))
+
+
+def _with_groups(summary: Summary) -> Summary:
+    def split(table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(id=table["id"].str[1:], group=table["id"].str[:1])
+
+    return replace(summary, sentences=split(summary.sentences), agreement=split(summary.agreement))
 
 
 def _subject(records: pd.DataFrame, keywords: Keywords) -> Subject:

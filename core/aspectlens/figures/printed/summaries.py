@@ -1,0 +1,130 @@
+"""Quotes under their titles, and reviewers' leniency beside what it does to items' ratings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from aspectlens.corpus.report import counted
+from aspectlens.figures import palette
+from aspectlens.figures.leniency import AXIS, COLORS, leniency_counts
+from aspectlens.figures.printed.canvas import (
+    BODY,
+    GREY,
+    INK,
+    LEADING,
+    MARGIN,
+    PAGE_HEIGHT,
+    SMALL,
+    Canvas,
+)
+from aspectlens.figures.printed.legends import legend
+from aspectlens.figures.printed.rendering import print_settings
+from aspectlens.figures.printed.wrapping import wrap
+from aspectlens.figures.quotes import Section, in_brief
+
+_LINE = SMALL * LEADING
+_INDENT, _SOURCE_ROOM = 5.0, 105.0
+_BARS_HEIGHT = 70.0
+_MOST_ITEMS = 15
+_ROW = 10.0
+
+
+@print_settings()
+def summaries_figure(sections: Sequence[Section], sentiments: Sequence[str]) -> Figure:
+    """As many of the summaries as fit on a page."""
+    canvas, top = Canvas("double"), MARGIN
+    room = canvas.room - _INDENT - _SOURCE_ROOM - 8
+    caption = "Verbatim quotes, each with how many texts say the same and the id of its source."
+    for title, summary, _ in sections:
+        canvas.text(canvas.left, top + BODY, title, size=BODY, bold=True, room=canvas.room / 2)
+        brief = in_brief(summary)
+        canvas.text(canvas.right, top + BODY, brief, color=GREY, ha="right", room=canvas.room / 2)
+        canvas.line([canvas.left, canvas.right], [top + BODY + 3] * 2)
+        top += BODY + 6
+        if summary.keywords:
+            top = canvas.note(top, ", ".join(summary.keywords)) + 2
+        for quote in summary.sentences.to_dict("records"):
+            mark = palette.sentiment_mark(quote["sentiment"], sentiments)
+            text = f"{mark} “{' '.join(quote['text'].split())}”"
+            lines = list(wrap(text, room, SMALL))
+            if top + len(lines) * _LINE > PAGE_HEIGHT - 45:
+                return canvas.finish(canvas.note(top + 2, f"{caption} Cut to fit the page."))
+            color = palette.sentiment_color(quote["sentiment"], sentiments)
+            canvas.box(canvas.left, top + 0.5, 1.5, len(lines) * _LINE - 1, facecolor=color)
+            source = f"{counted(quote['support'], 'text')} · {quote['id']}"
+            canvas.text(
+                canvas.right, top + SMALL, source, color=GREY, ha="right", room=_SOURCE_ROOM
+            )
+            for start, end in lines:
+                canvas.text(canvas.left + _INDENT, top + SMALL, text[start:end])
+                top += _LINE
+            top += 1.0
+        top += 5
+    return canvas.finish(canvas.note(top, caption))
+
+
+@print_settings()
+def leniency_figure(reviewers: pd.DataFrame, items: pd.DataFrame) -> Figure:
+    """For tables from `study.reviewers` and `study.item_ratings`."""
+    canvas = Canvas("single")
+    top = _spread(canvas, canvas.heading(MARGIN, "Reviewers' leniency"), reviewers)
+    if len(items):
+        top = _items(canvas, canvas.heading(top + 6, "Items' mean ratings"), items[:_MOST_ITEMS])
+        cut = f" The {_MOST_ITEMS} most reviewed of {len(items):,} items."
+        caption = "Grey: raw. Black: corrected for leniency."
+        top = canvas.note(top, caption + cut * (len(items) > _MOST_ITEMS))
+    return canvas.finish(top)
+
+
+def _spread(canvas: Canvas, top: float, reviewers: pd.DataFrame) -> float:
+    colors, counts = list(COLORS.values()), leniency_counts(reviewers)
+
+    def key(index: int, x: float, baseline: float, width: float) -> None:
+        canvas.box(x - 8, baseline - 5.5, 6, 6, facecolor=colors[index])
+
+    names = [f"{group} ({counts[group].sum():,})" for group in COLORS]
+    bottom = legend(canvas, top, names, key, indent=8) + 4 + _BARS_HEIGHT
+    left, highest = canvas.left + 22, max(counts.sum(axis=1).max(), 1)
+    step, unit = (canvas.right - left) / len(counts), _BARS_HEIGHT / highest
+    for tick in MaxNLocator(3, integer=True).tick_values(0, highest):
+        if tick <= highest:
+            canvas.line([left, canvas.right], [bottom - tick * unit] * 2, linewidth=0.3)
+            canvas.text(
+                left - 3, bottom - tick * unit + 2.3, f"{tick:,.0f}", color=GREY, ha="right"
+            )
+    for at, stack in enumerate(counts.to_numpy() * unit):
+        for height, reached, color in zip(stack, stack.cumsum(), colors, strict=True):
+            canvas.box(
+                left + at * step, bottom - reached, step - 1, height, facecolor=color, layer=3
+            )
+    middles = counts.index.to_numpy()
+    _ticks(canvas, bottom, [middles[0], middles[-1]], [left + step / 2, canvas.right - step / 2])
+    canvas.text((left + canvas.right) / 2, bottom + 2 * _LINE + 2, AXIS, ha="center")
+    return bottom + 2 * _LINE + 6
+
+
+def _items(canvas: Canvas, top: float, items: pd.DataFrame) -> float:
+    ratings = items[["raw", "corrected"]].to_numpy()
+    ends = [ratings.min() - 0.1, ratings.max() + 0.1]
+    edges = [canvas.left + 75, canvas.right - 8]
+    for name, places in zip(items["item"], np.interp(ratings, ends, edges), strict=True):
+        middle = top + _ROW / 2
+        canvas.text(edges[0] - 5, middle + 2.3, name, ha="right", room=70)
+        canvas.line(edges, [middle] * 2, linewidth=0.3)
+        canvas.line(places, [middle] * 2, color=GREY, linewidth=1.0)
+        for x, color, size in zip(places, (palette.MUTED, INK), (5.5, 3), strict=True):
+            canvas.line([x], [middle], color=color, marker="o", markersize=size)
+        top += _ROW
+    _ticks(canvas, top, ends, edges)
+    return top + _LINE + 6
+
+
+def _ticks(canvas: Canvas, top: float, ends: Sequence[float], edges: Sequence[float]) -> None:
+    for tick in MaxNLocator(5).tick_values(*ends):
+        if ends[0] <= tick <= ends[1]:
+            x = float(np.interp(tick, ends, edges))
+            canvas.line([x, x], [top, top + 2], color=GREY)
+            canvas.text(x, top + 3 + SMALL, f"{round(tick, 6) + 0:g}", color=GREY, ha="center")

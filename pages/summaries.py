@@ -1,0 +1,233 @@
+"""What do these texts say, in their own words?"""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from aspectlens import Study
+from aspectlens.figures import quotes
+from aspectlens.figures.leniency import leniency_bars
+from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure
+from aspectlens.figures.quotes import Section
+from aspectlens.progress import Progress
+from aspectlens.study.background import Job
+from aspectlens.views.facets import is_ordered
+from pages.shared import state, work
+from pages.shared.filters import filtered_ids, kept
+from pages.shared.frame import frame, nothing_to_show, require_study
+from pages.shared.headlines import show_headlines
+from pages.shared.quotes import show_cards
+from pages.shared.widgets import download, label, notice, small
+from pages.shared.written import show_written
+
+_MOST_CHOICES = 1_000
+_PATIENCE_SECONDS = 1.5  # quicker work gets no progress bar
+_THE_REST = "the other texts"
+_HOW = "Click a quote to see it in its text, or its count to read the texts that say the same."
+
+
+class Asked(NamedTuple):
+    aspect: str | None
+    keywords: str | None
+    words: int
+
+
+def ask(study: Study) -> Asked:
+    aspect = st.selectbox(
+        "About", study.aspects, index=None, placeholder="Everything", **kept("summary aspect")
+    )
+    keywords = st.text_input(
+        "Keywords",
+        placeholder="Optional",
+        help="Only sentences with one of these, or a word of like meaning. Put commas between.",
+        **kept("summary keywords"),
+    )
+    length = quotes.usual_length(study)
+    words = st.number_input("Words", 10, 500, length, step=10, width=130, **kept("summary words"))
+    return Asked(aspect, keywords.strip() or None, words)
+
+
+def columns_of(study: Study) -> list[str]:
+    """Those that sort texts into groups."""
+    metadata = study.metadata()
+    return [str(name) for name, values in metadata.items() if 1 < values.nunique() < len(values)]
+
+
+def show(
+    study: Study, question: tuple[Hashable, ...], find: Callable[[Progress], list[Section]]
+) -> None:
+    """The answer is kept until the question, or what the study has highlighted, changes."""
+    reading = study._texts.reading
+    asked, asked_of, job = state.recall("summaries", (None, None, None))
+    if asked != question or asked_of is not reading:
+        if job is not None:
+            job.cancel()
+        job = Job(find)
+        state.keep("summaries", (question, reading, job))
+        job.wait(_PATIENCE_SECONDS)
+    if job.running:
+        work.watch(job, "summaries")
+    elif job.error or job.result is None:
+        notice(job.error or "Stopped.", "error" if job.error else "info")
+        st.button("Try again", on_click=state.keep, args=("summaries", (None, None, None)))
+    elif not (sections := job.result):
+        notice("None of these texts has a value in that column. Choose another.")
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            small(_HOW)
+            download(
+                "summaries",
+                figure=lambda: summaries_figure(sections, study.lens.sentiments),
+                table=lambda: quotes.as_table(sections),
+            )
+        show_cards(study, sections)
+
+
+def show_overview(study: Study, ids: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        aspect, keywords, words = asked = ask(study)
+        column = st.selectbox(
+            "One for each",
+            columns_of(study),
+            index=None,
+            placeholder="Aspect",
+            help="Of a column, the 12 commonest values or the latest 12 months. Filter for others.",
+            **kept("summary by"),
+        )
+
+    def find(progress: Progress) -> list[Section]:
+        if column is not None:
+            found = study.summarize_by(column, aspect, words=words, keywords=keywords, ids=ids)
+            return [Section(f"{column}: {value}", summary) for value, summary in found.items()]
+        if aspect is None:
+            return quotes.per_aspect(study, ids, words, keywords, progress)
+        summary = study.summarize(aspect, words=words, keywords=keywords, ids=ids)
+        return [Section(aspect, summary, aspect)]
+
+    show(study, ("overview", asked, column, *ids), find)
+
+
+def show_contrast(study: Study, ids: list[str]) -> None:
+    if len(ids) == len(study.filter()):
+        raise nothing_to_show(
+            "Search or filter in the sidebar, or select texts on a map. This then shows what sets "
+            "them apart from the other texts."
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        aspect, keywords, words = asked = ask(study)
+        column = st.selectbox(
+            "Twins: the same",
+            columns_of(study),
+            index=None,
+            placeholder="Wording",
+            help="A phrase counts most if even these texts' twins seldom use it. Twins are the "
+            "texts that share their value of a column, or else those worded most like them.",
+            **kept("summary category"),
+        )
+
+    def find(progress: Progress) -> list[Section]:
+        apart = study.contrast(ids, aspect, words=words, keywords=keywords, category=column)
+        return [Section("What sets these texts apart", apart)]
+
+    show(study, ("contrast", asked, column, *ids), find)
+
+
+def show_comparison(study: Study, ids: list[str]) -> None:
+    metadata = study.metadata().loc[ids]
+    names = [name for name in columns_of(study) if metadata[name].nunique() > 1]
+    if not names:
+        raise nothing_to_show(
+            "No column sorts these texts into groups. Loosen the filters, or use “Set apart” to "
+            "hold a search or selection against the rest."
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names.sort(key=lambda name: is_ordered(metadata[name]))
+        column = st.selectbox("Groups by", names, **kept("compare by"))
+        groups = study._groups(column).set_axis(study.table["id"]).loc[ids].dropna().astype("str")
+        values = sorted(groups.value_counts().index[:_MOST_CHOICES])
+        a = st.selectbox("First group", values, **kept(f"compare a {column}"))
+        others = [*(value for value in values if value != a), _THE_REST]
+        b = st.selectbox("Second group", others, **kept(f"compare b {column}"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        aspect, keywords, words = asked = ask(study)
+
+    def find(progress: Progress) -> list[Section]:
+        second = groups != a if b == _THE_REST else groups == b
+        comparison = study.compare_groups(
+            groups.index[groups == a], groups.index[second], aspect, words=words, keywords=keywords
+        )
+        return quotes.per_side(comparison, a, b)
+
+    show(study, ("comparison", asked, column, a, b, *ids), find)
+
+
+def show_reviewers(study: Study, ids: list[str]) -> None:
+    if not study.has_reviewers:
+        raise nothing_to_show(
+            "This shows how harsh or lenient each reviewer is. It needs a reviewer and a rating "
+            "for each text: name those columns when you import the file."
+        )
+    finding, *notes = quotes.about_reviewers(study)
+    if not study.knows_leniency:
+        raise nothing_to_show(finding)
+    notice(" ".join([finding, *notes]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        aspect, keywords, words = asked = ask(study)
+    show(
+        study,
+        ("reviewers", asked, *ids),
+        lambda progress: quotes.per_leniency(study, ids, words, aspect, keywords),
+    )
+    reviewers, items = study.reviewers(ids=ids), study.item_ratings(ids=ids)
+    if reviewers["leniency"].isna().all():
+        raise nothing_to_show("The reviewers of these texts have too few reviews to tell more.")
+    spread, corrected = st.columns(2, gap="medium")
+    with spread:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            label("The spread of leniency")
+            download(
+                "leniency",
+                figure=lambda: leniency_figure(reviewers, items),
+                table=lambda: reviewers,
+            )
+        st.plotly_chart(leniency_bars(reviewers), config={"displayModeBar": False})
+    if len(items):
+        with corrected:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                label("Ratings, raw and corrected for leniency")
+                download("item-ratings", table=lambda: items)
+            show_table(items)
+    with st.expander("Every reviewer"):
+        show_table(reviewers)
+
+
+def show_table(table: pd.DataFrame) -> None:
+    two_places = st.column_config.NumberColumn(format="%.2f")
+    numbers = dict.fromkeys(table.select_dtypes("float").columns, two_places)
+    height = 260 if len(table) > 6 else "auto"
+    st.dataframe(table, hide_index=True, column_config=numbers, height=height, placeholder="")
+
+
+_KINDS = {
+    "Overview": show_overview,
+    "Set apart": show_contrast,
+    "Compare": show_comparison,
+    "Reviewers": show_reviewers,
+    "Written": show_written,
+    "Headlines": show_headlines,
+}
+
+with frame("Summaries", "What do these texts say, and how many of them say it?"):
+    study = require_study()
+    ids = filtered_ids(study)
+    kind = st.segmented_control(
+        "Kind of summary",
+        list(_KINDS),
+        default="Overview",
+        required=True,
+        label_visibility="collapsed",
+        **kept("summary kind"),
+    )
+    _KINDS[kind](study, ids)
