@@ -9,6 +9,7 @@ from pages.shared import state
 from pages.shared.corrector import show_correctable
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, require_study
+from pages.shared.quotes import show_quoted
 from pages.shared.revising import show_revising
 from pages.shared.text_list import pick_text
 from pages.shared.widgets import download, notice, small
@@ -52,6 +53,7 @@ with frame("Read", "Where does each text talk about each aspect? Move with ← a
     with listing:
         text_id = pick_text(study, ids)
     with reader:
+        show_quoted(study, text_id)
         show_text(study, text_id)
         show_revising(study, ids)
         for note in study.notes:

@@ -24,6 +24,7 @@ _MENU = {
     "Maps": ("pages/maps.py", "scatter_plot"),
     "Words": ("pages/words.py", "bar_chart"),
     "Matrix": ("pages/matrix.py", "grid_on"),
+    "Summaries": ("pages/summaries.py", "format_quote"),
     "Export": ("pages/export.py", "archive"),
 }
 _STYLED_ASPECTS = 40  # after so many, colours and underlines have come round together

@@ -22,9 +22,9 @@ def table(folder, name):
 
 def test_the_bundle_holds_every_part(demo_bundle):
     figures = ["map-1-population", "map-2-intervention", "map-3-outcome"]
-    figures += ["top-words", "highlighted-text", "gap-map"]
+    figures += ["top-words", "highlighted-text", "gap-map", "summaries"]
     tables = ["records", "spans", "top-words", "map-points", "matrix", "phrase-groups"]
-    tables += ["duplicates", "import-counts"]
+    tables += ["summaries", "duplicates", "import-counts"]
 
     assert {path.relative_to(demo_bundle).as_posix() for path in demo_bundle.rglob("*.*")} == {
         *(f"figures/{name}.{suffix}" for name in figures for suffix in ("svg", "pdf", "png")),
@@ -113,7 +113,7 @@ def test_a_keyword_lens_adds_opinions_and_joint_terms(tmp_path):
     written = export_bundle(study, tmp_path)
 
     lacking = set(TABLES) - {path.stem for path in written if path.suffix == ".csv"}
-    assert lacking == {"trends", "phrase-groups", "group-edits"}
+    assert lacking == {"reviewers", "item-ratings", "trends", "phrase-groups", "group-edits"}
     assert table(tmp_path, "opinions")["text"].tolist() == study.opinions()["text"].tolist()
     maps = sorted(path.stem for path in tmp_path.glob("figures/map-*.pdf"))
     assert maps == ["map-1-food-drink", "map-2-food-drink", "map-3-sentiment"]

@@ -16,6 +16,7 @@ from aspectlens.cli import (
     importing,
     paper_training,  # lead: ruff --fix merges this line
     screening,  # lead: ruff --fix sorts this line
+    summarizing,
     train_lens,
     train_summarizer,
     training,
@@ -37,6 +38,7 @@ app.command()(analyzing.add)
 app.command()(screening.screen)
 app.command()(exporting.export)
 app.command()(connectives.connectives)
+app.command()(summarizing.summarize)
 app.command()(headlines.headlines)
 app.command()(correcting.import_spans)
 app.command()(correcting.export_spans)

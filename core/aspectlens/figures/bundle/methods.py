@@ -6,6 +6,7 @@ from typing import Any
 
 from aspectlens.corpus.report import counted
 from aspectlens.figures.bundle.scope import Scope
+from aspectlens.figures.bundle.summaries import described
 from aspectlens.lenses.base import LensInfo
 from aspectlens.study import Study
 from aspectlens.views.maps import FEWEST_FOR_UMAP, MOST_FOR_UMAP, Layout
@@ -24,6 +25,7 @@ def describe_methods(scope: Scope, *, umap_failed: bool = False) -> str:
         *_screening(study),
         *_findings(scope),
         *_matrix(study),
+        *described(scope),
     ]
     if umap_failed:
         sentences.append("UMAP could not be run, so the maps show two principal components.")

@@ -17,6 +17,7 @@ from aspectlens.figures.printed import (
     trend_figure,
     words_figure,
 )
+from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure
 
 _WORDS_SHOWN = 20
 _EXAMPLE_LENGTH = 1_200  # characters: about a quarter of a page
@@ -65,6 +66,17 @@ def topic_plot(scope: Scope) -> Iterator[Plate]:
         yield Plate("topic-plot", "Joint topics of the whole corpus", draw)
 
 
+def summaries(scope: Scope) -> Iterator[Plate]:
+    study = scope.study
+    if scope.summaries:
+        draw = partial(summaries_figure, scope.summaries, study.lens.sentiments)
+        yield Plate("summaries", "Summaries in verbatim quotes", draw)
+    if study.knows_leniency:
+        tables = study.reviewers(ids=scope.ids), study.item_ratings(ids=scope.ids)
+        if tables[0]["leniency"].notna().any():
+            yield Plate("leniency", "Reviewers' leniency", partial(leniency_figure, *tables))
+
+
 def _file_name(kind: str, number: int, name: str) -> str:
     """The number keeps apart the names that differ only in what a file name drops."""
     return "-".join([kind, str(number), *re.findall(r"\w+", name.lower()[:40])])
@@ -76,4 +88,5 @@ PLATES: list[Callable[[Scope], Iterator[Plate]]] = [
     example_text,
     matrices,
     topic_plot,
+    summaries,
 ]

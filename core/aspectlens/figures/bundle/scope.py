@@ -10,6 +10,7 @@ import pandas as pd
 from aspectlens.corpus.report import counted
 from aspectlens.errors import InputError
 from aspectlens.figures.map_data import MapData, map_data
+from aspectlens.figures.quotes import Section, per_aspect, per_leniency, usual_length
 from aspectlens.study import Study
 from aspectlens.views.highlights import highlight
 
@@ -75,3 +76,14 @@ class Scope:
             map_data(study, space, selected=self.ids, preview=not study.has_maps)
             for space in study.lens.spaces
         ]
+
+    @cached_property
+    def summaries(self) -> list[Section]:
+        """Overall, per aspect, and for harsh and lenient reviewers. None without the model."""
+        study, words = self.study, usual_length(self.study)
+        try:
+            sections = per_aspect(study, self.ids, words)
+        except InputError as error:
+            self.notes.append(f"The summaries are left out. {error}")
+            return []
+        return sections + (per_leniency(study, self.ids, words) if study.knows_leniency else [])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from aspectlens.corpus import ORIGINAL_FIELDS
 from aspectlens.figures.bundle.scope import Scope
+from aspectlens.figures.bundle.summaries import item_ratings, reviewers, summaries
 from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.screening import with_marks
 
@@ -136,6 +137,9 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "trends": trends,
     "phrase-groups": phrase_groups,
     "group-edits": group_edits,
+    "summaries": summaries,
+    "reviewers": reviewers,
+    "item-ratings": item_ratings,
     "stories": stories,
     "corrected-texts": corrected_texts,
     "duplicates": duplicates,
