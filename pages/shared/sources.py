@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from aspectlens import Corpus, read
 from aspectlens.corpus import Preview, preview, search_pubmed
@@ -49,7 +50,7 @@ def read_files(files: list[Path], options: dict[str, Any]) -> Corpus:
     return read(*files, **options)
 
 
-def _scratch() -> Path:
+def scratch() -> Path:
     """A folder that goes when this tab's session does."""
     if "scratch" not in st.session_state:
         st.session_state["scratch"] = TemporaryDirectory(prefix="aspectlens-")
@@ -63,14 +64,15 @@ def _uploads() -> list[Path]:
         accept_multiple_files=True,
         help="A text file gives one text a line. For one text a file, upload them as a zip.",
     )
-    paths = []
-    for upload in uploads:
-        name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].strip(". ") or "upload"
-        path = _scratch() / re.sub(r"\W", "", upload.file_id) / name
-        if not path.exists():
-            write_atomically(path, upload.getvalue())
-        paths.append(path)
-    return paths
+    return list(map(saved, uploads))
+
+
+def saved(upload: UploadedFile) -> Path:
+    name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].strip(". ") or "upload"
+    path = scratch() / re.sub(r"\W", "", upload.file_id) / name
+    if not path.exists():
+        write_atomically(path, upload.getvalue())
+    return path
 
 
 def _pubmed_results() -> list[Path]:
@@ -102,7 +104,7 @@ def _start_search(query: str, limit: int, email: str) -> None:
     if earlier := st.session_state.get("search"):
         earlier.cancel()
     words = "-".join(re.findall(r"\w+", query))[:50]
-    out = Path(mkdtemp(dir=_scratch())) / f"pubmed-{words}.nbib"
+    out = Path(mkdtemp(dir=scratch())) / f"pubmed-{words}.nbib"
 
     def search(progress: Progress) -> Path:
         progress("Searching PubMed", 0, 1)

@@ -4,6 +4,7 @@ import json
 
 from aspectlens.figures.markup import as_html, aspect_key, highlighted_html
 from aspectlens.figures.panels import button
+from aspectlens.study import Study
 from aspectlens.study.lens_preview import LensPreview
 
 _KEYWORDS_OFFERED = 6
@@ -26,8 +27,8 @@ def suggestions(preview: LensPreview) -> str:
     return "".join(f'<div class="al-suggestions">{section}</div>' for section in sections)
 
 
-def sample_texts(preview: LensPreview) -> str:
-    study = preview.study
+def sample_texts(preview: LensPreview | Study) -> str:
+    study = preview if isinstance(preview, Study) else preview.study
     return "".join(
         f'<div class="al-sample">{highlighted_html(study, text_id, window=1)}</div>'
         for text_id in study.filter()[:_TEXTS_SHOWN]
