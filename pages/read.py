@@ -6,6 +6,7 @@ from aspectlens import Study
 from aspectlens.figures import panels, printed
 from aspectlens.figures.records import details
 from pages.shared import state
+from pages.shared.connectives import connectives_switch, show_argued_text
 from pages.shared.corrector import show_correctable
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, require_study
@@ -31,6 +32,7 @@ def show_text(study: Study, text_id: str) -> None:
             "the lowest to the highest in this text. Underlines mark the extracted phrases.",
             **kept("window"),
         )
+        argued = connectives_switch()
         st.space("stretch")
         if st.button("Neighbours", icon=":material/compare_arrows:"):
             state.go_to("neighbors")
@@ -43,7 +45,8 @@ def show_text(study: Study, text_id: str) -> None:
         )
     record = study.record(text_id)
     small(details(record) + ("" if record["text"] else " · read by its title alone"))
-    show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window))
+    if not (argued and show_argued_text(study, text_id, window)):
+        show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window))
 
 
 with frame("Read", "Where does each text talk about each aspect? Move with ← and →."):
