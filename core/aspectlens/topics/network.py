@@ -37,8 +37,10 @@ class TopicNetwork(nn.Module):
         self.to_log_variance = nn.Linear(_HIDDEN, topics)
         self.term_logits = nn.Parameter(0.02 * torch.randn(topics, terms))
 
-    def forward(self, bags: Tensor, vectors: Tensor | None = None) -> Posterior:
-        """From counts, (texts, terms), and from unit vectors, (texts, width), if there are any."""
+    def forward(
+        self, bags: Tensor, vectors: Tensor | None = None, generator: torch.Generator | None = None
+    ) -> Posterior:
+        """From counts, (texts, terms), and from vectors, (texts, width), if there are any."""
         hidden = self.from_words(functional.normalize(bags.log1p(), dim=-1))
         if vectors is not None and self.from_vectors is not None:
             hidden = hidden + self.from_vectors(vectors)
@@ -46,8 +48,8 @@ class TopicNetwork(nn.Module):
         mean, log_variance = self.to_mean(hidden), self.to_log_variance(hidden).clamp(-8, 4)
         if not self.training:
             return Posterior(mean, log_variance, mean)
-        noise = torch.randn_like(mean) * (log_variance / 2).exp()
-        return Posterior(mean, log_variance, mean + noise)
+        noise = torch.randn(mean.shape, generator=generator).to(mean.device)
+        return Posterior(mean, log_variance, mean + noise * (log_variance / 2).exp())
 
     def topic_terms(self) -> Tensor:
         """Each topic's probability of each term: (topics, terms)."""

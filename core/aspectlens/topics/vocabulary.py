@@ -12,8 +12,8 @@ from aspectlens.corpus.function_words import is_worth_listing
 from aspectlens.corpus.words import find_words
 
 _MAX_TERMS = 5000
-# Below this many texts, a word that occurs once may be all there is to tell them apart.
-_FEW_TEXTS = 50
+# Where texts share fewer terms than this, those of a single text are needed too.
+_FEW_TERMS = 200
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,13 @@ class Vocabulary:
 
 def learn_vocabulary(texts: Sequence[str], size: int = _MAX_TERMS) -> Vocabulary:
     """The content words that occur in the most texts. Empty if there are none."""
+    spread = term_spread(texts)
+    terms = sorted(spread, key=lambda term: (-spread[term], term))
+    shared = [term for term in terms if spread[term] > 1]
+    return Vocabulary((terms if len(shared) < _FEW_TERMS else shared)[:size])
+
+
+def term_spread(texts: Iterable[str]) -> dict[str, int]:
+    """Each content word, and the number of texts that have it."""
     spread = Counter(word for text in texts for word in set(find_words(text.lower())))
-    least = 1 if len(texts) < _FEW_TEXTS else 2
-    terms = [term for term, count in spread.items() if count >= least and is_worth_listing(term)]
-    return Vocabulary(sorted(terms, key=lambda term: (-spread[term], term))[:size])
+    return {term: count for term, count in spread.items() if is_worth_listing(term)}

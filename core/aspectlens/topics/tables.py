@@ -1,0 +1,51 @@
+"""Topics in tables: their sizes, their typical texts, and why a passage has them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aspectlens.topics.model import Floats, Topics
+
+_TERMS_LISTED = 10
+_NOTABLE_SHARE = 0.15
+
+
+def overview(topics: Topics, chosen: NDArray[np.bool_]) -> pd.DataFrame:
+    """topic, name, texts, share, terms. A chosen record counts once, for its heaviest topic."""
+    main = topics._main[chosen]
+    texts = np.bincount(main[main >= 0], minlength=len(topics))
+    terms = topics.terms(_TERMS_LISTED).groupby("topic")["term"].agg(", ".join)
+    return pd.DataFrame(
+        {
+            "topic": np.arange(len(topics)),
+            "name": topics.names,
+            "texts": texts,
+            "share": texts / max(len(main), 1),
+            "terms": terms.tolist(),
+        }
+    )
+
+
+def heaviest(topics: Topics, chosen: NDArray[np.bool_], n: int) -> pd.DataFrame:
+    """Per topic, the n chosen records that it holds most of: topic, row, weight."""
+    rows = np.flatnonzero(chosen & (topics._main >= 0))
+    main = topics._main[rows]
+    found = pd.DataFrame({"topic": main, "row": rows, "weight": topics.weights[rows, main]})
+    # Equal weights come from texts with the same words, of which one is enough.
+    found = found.drop_duplicates(["topic", "weight"])
+    found = found.sort_values(["topic", "weight"], ascending=[True, False])
+    return found.groupby("topic").head(n).reset_index(drop=True)
+
+
+def explained(topics: Topics, passages: Sequence[str], weights: Floats) -> pd.DataFrame:
+    """Each passage's heaviest topic and any other of note: passage, topic, name, weight, terms."""
+    found = [
+        (at, topic, topics.names[topic], own[topic], ", ".join(topics._key_terms(passage, topic)))
+        for at, (passage, own) in enumerate(zip(passages, weights, strict=True))
+        for place, topic in enumerate(np.argsort(-own, kind="stable"))
+        if own[topic] >= _NOTABLE_SHARE or (place == 0 and own.any())
+    ]
+    kinds = {"passage": int, "topic": int, "name": "str", "weight": float, "terms": "str"}
+    return pd.DataFrame(found, columns=list(kinds)).astype(kinds)

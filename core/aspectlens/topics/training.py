@@ -1,0 +1,67 @@
+"""Train the topic network from clusters, which go on guiding it beside its own loss."""
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import nn
+from torch.nn import functional
+
+from aspectlens.models.device import best_device
+from aspectlens.progress import Progress
+from aspectlens.topics.inference import Floats
+from aspectlens.topics.network import TopicNetwork
+
+_STEPS, _BATCH = 200, 128
+_RATE, _TERM_RATE = 5e-3, 3e-2
+_GUIDANCE = 0.2  # the clusters' cross-entropy, beside 1 for the loss per word
+_WORDS_DROPPED = 0.4
+_VECTORS_DROPPED = 0.3  # the language model has only bags to give
+_BORROWED = 0.02  # of each topic's first terms, from the whole sample
+
+
+def train_network(
+    bags: csr_array, vectors: Floats, clusters: Floats, seed: int, progress: Progress
+) -> TopicNetwork:
+    # The global generator is shared with other jobs' threads, so it would not repeat.
+    generator, random = torch.Generator().manual_seed(seed), np.random.default_rng(seed)
+    device = best_device()
+    network = _untrained(bags, vectors.shape[1], clusters, generator).to(device).train()
+    layers = [value for value in network.parameters() if value is not network.term_logits]
+    optimizer = torch.optim.Adam(
+        [{"params": layers}, {"params": [network.term_logits], "lr": _TERM_RATE}], _RATE, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, _STEPS)
+    mean_length = float(bags.sum()) / len(vectors)
+    for step in range(_STEPS):
+        progress("Fitting the topics", step, _STEPS)
+        rows = random.permutation(len(vectors))[:_BATCH]
+        thinned = bags[rows]
+        thinned.data *= random.random(thinned.nnz) >= _WORDS_DROPPED
+        kept = vectors[rows] * (random.random((len(rows), 1)) >= _VECTORS_DROPPED)
+        whole, seen, meanings, targets = (
+            torch.from_numpy(array).to(device)
+            for array in (bags[rows].toarray(), thinned.toarray(), kept, clusters[rows])
+        )
+        posterior = network(seen, meanings, generator)
+        loss = network.loss(whole, posterior).mean() / mean_length
+        loss += _GUIDANCE * functional.cross_entropy(posterior.mean, targets)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+    return network.cpu()
+
+
+@torch.no_grad()
+def _untrained(
+    bags: csr_array, width: int, clusters: Floats, generator: torch.Generator
+) -> TopicNetwork:
+    network = TopicNetwork(bags.shape[1], clusters.shape[1], width)
+    for layer in network.children():
+        assert isinstance(layer, nn.Linear)
+        for values in layer.parameters():
+            values.uniform_(-1, 1, generator=generator).mul_(layer.in_features**-0.5)
+    counts = (bags.T @ clusters).T
+    network.term_logits.copy_(torch.from_numpy(counts + _BORROWED * counts.mean(axis=0) + 1e-4))
+    network.term_logits.log_()
+    return network
