@@ -9,6 +9,8 @@ from aspectlens.study import Study, analyze, load
 from aspectlens.summaries import Summary, compare_groups, summarize
 from aspectlens.summaries.stories import find_stories, headline
 from aspectlens.summaries.written import write_summary
+from aspectlens.topics.fitting import fit_topics
+from aspectlens.topics.model import Topics
 from aspectlens.views.highlights import highlight
 
 __all__ = [
@@ -17,10 +19,12 @@ __all__ = [
     "Lens",
     "Study",
     "Summary",
+    "Topics",
     "analyze",
     "compare_groups",
     "connectives",
     "find_stories",
+    "fit_topics",
     "headline",
     "highlight",
     "load",

@@ -79,7 +79,8 @@ def cell_of(matrix: Matrix, row: int, column: int) -> Cell:
         return Cell(0, color, 0, [], name)
     share, low, high = (100 * values[row, column] for values in matrix.shares)
     lines = [f"{share:.0f}%", f"({low:.0f}–{high:.0f})", f"{count:,} of {total:,}"]
-    return Cell(count, color, _DARKEST * share / 100 * (total >= _FEWEST_TO_SHADE), lines, name)
+    opacity = _DARKEST * share / 100 / matrix.ceiling * (total >= _FEWEST_TO_SHADE)
+    return Cell(count, color, opacity, lines, name)
 
 
 def caption(matrix: Matrix) -> str:
@@ -99,7 +100,7 @@ def matrix_html(study: Study, matrix: Matrix) -> str:
     body = []
     for label, group in groupby(range(len(rows.labels)), key=rows.labels.__getitem__):
         own = list(group)
-        if matrix.kind == "gaps":
+        if matrix.kind == "gaps" or rows.name != "aspect":
             name = _heading(matrix, "row", label, rows.texts[own[0]])
         else:
             name = aspect_key(study, label)
@@ -155,7 +156,8 @@ def trend_lines(matrix: Matrix) -> dict[str, list[Line]]:
             verdict += " (p < 0.001)" if p < 0.001 else f" (p = {p:.{3 if p < 0.1 else 2}f})"
         own = lines.setdefault(aspect, [])
         color = _color(matrix, sentiment)
-        own.append(Line(sentiment or "mentions", color, len(own), points.dropna(), verdict))
+        name = sentiment or ("mentions" if matrix.rows.name == "aspect" else "texts")
+        own.append(Line(name, color, len(own), points.dropna(), verdict))
     return lines
 
 

@@ -46,7 +46,9 @@ def map_data(
         position_of(color_by, list(metadata.columns), "column")
         values = metadata[color_by]
         if not is_ordered(values):
-            values, categories = _commonest(values)
+            by_topic = color_by == study._texts.topic_facet
+            most = len(palette.MANY_COLORS if by_topic else palette.COLORS)
+            values, categories = _commonest(values, most)
         points["value"] = values.loc[points["id"]].to_numpy()
     regions = (
         points[points["region"] != ""]
@@ -64,14 +66,14 @@ def _category_colors(categories: list[str], sentiments: list[str]) -> dict[str, 
     if set(categories) <= {*sentiments, NEUTRAL, MIXED, NO_VALUE}:
         colors = {name: palette.sentiment_color(name, sentiments) for name in categories}
         return {**colors, MIXED: palette.MIXED}
-    colors = {name: palette.color(index) for index, name in enumerate(categories)}
+    colors = dict(zip(categories, palette.MANY_COLORS, strict=False))
     return {**colors, OTHER: palette.MUTED}
 
 
-def _commonest(values: pd.Series) -> tuple[pd.Series, list[str]]:
+def _commonest(values: pd.Series, most: int) -> tuple[pd.Series, list[str]]:
     """Counted over the whole study, so that a value has one colour on every map."""
     counts = values.value_counts()
-    kept = sorted(counts.index[: len(palette.COLORS)])
+    kept = sorted(counts.index[:most])
     if len(kept) == len(counts):
         return values, kept
     return values.where(values.isin(kept), OTHER), [*kept, OTHER]

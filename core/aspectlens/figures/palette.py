@@ -7,6 +7,12 @@ own underline, so that colour never stands alone.
 from collections.abc import Sequence
 
 COLORS = ("#3D9BD9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#8871D6", "#B5A800", "#0072B2")
+# For topics. Each round of eight is turned by three, so that a marker never meets its hue again.
+MANY_COLORS = (
+    *COLORS,
+    *("#8E3B69", "#8A3B00", "#523A9E", "#6F6800", "#2A4E7A", "#00A5B8", "#A06A00", "#00634A"),
+    *("#D6CC4A", "#6C8EBF", "#8FCBEF", "#F2C46B", "#66CDAA", "#E8A9CB", "#F29A6B", "#BBA9F0"),
+)
 UNDERLINES = ("solid", "dashed", "dotted", "double", "wavy")
 # Plotly's name and Matplotlib's for each marker.
 MARKERS = (

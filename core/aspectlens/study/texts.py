@@ -14,6 +14,7 @@ from aspectlens.progress import Progress
 from aspectlens.study.contents import Contents
 from aspectlens.study.corrected_reading import corrected
 from aspectlens.study.corrections import CORRECTIONS, FIELDS, Highlights, Span, outcome
+from aspectlens.study.kept_topics import TOPIC, KeptTopics
 from aspectlens.study.marks import mark_column
 from aspectlens.views import facets, maps, neighbors
 
@@ -30,6 +31,7 @@ class Texts:
         self.table = contents.setup.corpus.table.iloc[: len(contents.reading)]
         self.ids: NDArray[np.object_] = self.table["id"].to_numpy(dtype=object)
         self._spaces: dict[int, tuple[neighbors.Vectors, neighbors.Vectors]] = {}
+        self.topics = KeptTopics(self)
 
     @cached_property
     def corrections(self) -> dict[int, Highlights]:
@@ -66,10 +68,17 @@ class Texts:
 
     @property
     def facets(self) -> pd.DataFrame:
-        """Screening marks change at every key, so their column is not cached with the rest."""
-        found, marks = self._fixed_facets, mark_column(self.contents.edits, self.table)
-        name = _unused_name("screening", found.columns)
-        return found if marks is None else found.assign(**{name: marks})
+        """Screening marks and topics change, so their columns are not cached with the rest."""
+        found = self._fixed_facets
+        changing = {
+            _unused_name("screening", found.columns): mark_column(self.contents.edits, self.table),
+            self.topic_facet: self.topics.column(),
+        }
+        return found.assign(**{name: one for name, one in changing.items() if one is not None})
+
+    @property
+    def topic_facet(self) -> str:
+        return _unused_name(TOPIC, self._fixed_facets.columns)
 
     @cached_property
     def _fixed_facets(self) -> pd.DataFrame:

@@ -48,6 +48,7 @@ class Matrix:
     members: pd.DataFrame  # row, column, id: each text once in each cell that counts it
     totals: Integers  # (rows, columns): the texts that a cell's count is a share of
     note: str  # what the numbers mean
+    ceiling: float = 1.0  # the share at which shades and axes end
 
     def __repr__(self) -> str:
         return f"<Matrix of {self.rows.name} by {self.columns.name}>"

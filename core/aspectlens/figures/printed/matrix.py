@@ -80,7 +80,9 @@ def trend_figure(matrix: Matrix, *, width: str = "double") -> Figure:
         top = top if index % across else bottom
         x = canvas.left + index % across * (room + _GUTTER)
         canvas.text(x, top + BODY, aspect, size=BODY, bold=True, room=room)
-        bottom = _panel(canvas, lines, ticks, ends, x, top + 2 * BODY, room) + 2 * _PAD
+        bottom = (
+            _panel(canvas, lines, ticks, ends, matrix.ceiling, x, top + 2 * BODY, room) + 2 * _PAD
+        )
     return canvas.finish(canvas.note(bottom - _PAD, trend_caption(matrix)))
 
 
@@ -134,6 +136,7 @@ def _panel(
     lines: Sequence[Line],
     ticks: Sequence[tuple[float, str]],
     ends: tuple[float, float],
+    ceiling: float,
     x: float,
     top: float,
     room: float,
@@ -142,11 +145,11 @@ def _panel(
     pad = 0.08 * (ends[1] - ends[0]) or 1
     low, high = ends[0] - pad, ends[1] + pad
     axes = canvas.axes(left, top, wide, _PLOT_HEIGHT)
-    axes.set(xlim=(low, high), ylim=(0, 1), zorder=3)
+    axes.set(xlim=(low, high), ylim=(0, ceiling), zorder=3)
     for share in (0, 0.5, 1):
         y = bottom - share * _PLOT_HEIGHT
         canvas.line([left, left + wide], [y, y], linewidth=0.3)
-        canvas.text(left - 2, y + SMALL * 0.32, f"{share:.0%}", color=GREY, ha="right")
+        canvas.text(left - 2, y + SMALL * 0.32, f"{share * ceiling:.0%}", color=GREY, ha="right")
     for place, label in ticks:
         at = left + (place - low) / (high - low) * wide
         canvas.line([at, at], [bottom, bottom + 2], color=GREY)
@@ -168,7 +171,7 @@ def _panel(
         axes.fill_between(
             points["place"], points["low"], points["high"], color=line.color, alpha=0.15, lw=0
         )
-        axes.plot(points["place"], points["share"], **look, **marker)
+        axes.plot(points["place"], points["share"].clip(upper=ceiling), **look, **marker)
         canvas.line([x, x + _SCALE_ROOM - _PAD], [baseline - SMALL * 0.32] * 2, **look)
         verdict = f": {line.verdict}"
         name = shortened(line.name, wide - width_of(verdict, SMALL), SMALL)
