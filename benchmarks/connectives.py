@@ -14,9 +14,10 @@ import numpy as np
 import aspectlens as al
 from aspectlens.discourse.adaptation import Learner, Method, Model
 from aspectlens.discourse.candidates import find_candidates, to_tags
-from aspectlens.discourse.labelled import Labelled, Tag, from_row, score
+from aspectlens.discourse.labelled import Labelled, Tag, score
 from aspectlens.discourse.lexicon import english
 from aspectlens.discourse.recipe import LICENSED_GENRES
+from aspectlens.discourse.senses import full_sense
 from aspectlens.discourse.syntax import installed_pipeline
 from benchmarks import common
 
@@ -80,7 +81,16 @@ def _time(texts: list[str], kind: str) -> None:
 
 def _gum(data: Path, splits: Sequence[str], genres: Sequence[str] = ()) -> list[Labelled]:
     rows = (row for split in splits for row in common.load_rows(data, f"gum-connectives/{split}"))
-    return [from_row(row) for row in rows if not genres or row["genre"] in genres]
+    # Not by `from_row`, which would tidy the spans that are to be matched exactly.
+    return [
+        Labelled(row["text"], tuple(map(_as_tag, row["connectives"])))
+        for row in rows
+        if not genres or row["genre"] in genres
+    ]
+
+
+def _as_tag(label: common.Row) -> Tag:
+    return Tag(label["start"], label["end"], full_sense(label["sense"]))
 
 
 def _tags(examples: Sequence[Labelled], tagger: Path | None) -> list[list[Tag]]:

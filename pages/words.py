@@ -8,6 +8,7 @@ from aspectlens.figures import palette, panels, printed
 from aspectlens.figures.live import word_bars
 from aspectlens.figures.markup import aspect_key
 from pages.shared import state
+from pages.shared.connectives import show_frequencies
 from pages.shared.filters import filtered_ids, kept, search_for
 from pages.shared.frame import frame, require_study
 from pages.shared.topics import show_topics
@@ -67,3 +68,4 @@ with frame("Words", "Which words light up most for each aspect? Click one to rea
     show_top_words(study, ids)
     if study.lens.sentiments:
         show_topics(study)
+    show_frequencies(study, ids)

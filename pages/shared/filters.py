@@ -6,9 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.discourse.senses import KINDS_OF_SENSE
 from aspectlens.views.facets import is_ordered
 from pages.shared import state
 from pages.shared.frame import nothing_to_show
+from pages.shared.tagging import ensure_connectives
 from pages.shared.widgets import label, small
 
 _MOST_CHOICES = 1_000
@@ -33,12 +35,15 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
             **kept("aspect"),
         )
         where = _metadata_filters(study.metadata())
+        sense, about = _sense_filter(study)
         selection = state.recall("selection")
         ids = study.filter(query, aspect=aspect, where=where, ids=selection)
+        if sense:
+            ids = list(study.connectives(sense, about, ids=ids)["id"].unique())
         if selection is not None:
             small(f"Selected: {state.recall('selection source')}")
         label(f"{len(ids):,} of {len(study.filter()):,} texts")
-        if query or where or selection is not None:
+        if query or where or sense or selection is not None:
             st.button("Show all texts", icon=":material/filter_alt_off:", on_click=clear)
     if not ids and not allow_none:
         raise nothing_to_show("No text passes the search and filters in the sidebar. Loosen them.")
@@ -64,6 +69,8 @@ def clear() -> None:
     select(None)
     search_for("", None)
     state.keep("columns", [])
+    state.keep("sense", None)
+    state.keep("sense aspect", None)
     state.keep("cleared", state.recall("cleared", 0) + 1)
 
 
@@ -72,6 +79,27 @@ def _apply_request() -> None:
         state.keep("query", request[0])
         state.keep("aspect", request[1])
         state.keep("search request", None)
+
+
+def _sense_filter(study: Study) -> tuple[str | None, str | None]:
+    """A sense of connective, and an aspect that its clauses are about."""
+    sense = st.selectbox(
+        "Statements of",
+        KINDS_OF_SENSE,
+        index=None,
+        placeholder="Cause, contrast, time…",
+        help='Keeps the texts with a connective of this sense, such as "because" for cause.',
+        on_change=lambda: state.keep("connectives", bool(state.recall("sense"))),
+        **kept("sense"),
+    )
+    if sense is None:
+        return None, None
+    about = st.selectbox(
+        "About", study.aspects, index=None, placeholder="Anything", **kept("sense aspect")
+    )
+    if not ensure_connectives(study):
+        raise nothing_to_show()
+    return sense, about
 
 
 def _metadata_filters(metadata: pd.DataFrame) -> dict[str, Any]:

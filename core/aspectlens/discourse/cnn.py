@@ -72,7 +72,8 @@ class CnnTagger(Tagger):
             return candidate_losses(logits, targets[batch]).mean()
 
         instances = torch.repeat_interleave(torch.where(in_target, weight, 1))
-        batches = shuffled(instances, _BATCH, epochs=max(3, _STEPS * _BATCH // len(instances)))
+        epochs = max(3, _STEPS // (1 + len(instances) // _BATCH))
+        batches = shuffled(instances, _BATCH, epochs)
         trained = head, of_source, of_target
         descend(trained, loss, batches, rate=1e-3, decay=0, stage="", progress=no_progress)
         head.output.weight.data += of_target.weight.data

@@ -15,6 +15,8 @@ from aspectlens.errors import InputError
 _MARK = re.compile(r"\{([^{}|]+)(?:\|([^{}|]*))?\}")
 _WORDS = re.compile(r"\w(?:.*[\w\u0300-\u036f])?", re.DOTALL)
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_COUNTING = "Count characters from 0, and leave the end out."
+_MOST_ASTRAY = 0.05  # good corpora have a few, where words have run together
 
 
 class Tag(NamedTuple):
@@ -43,11 +45,22 @@ def read_labelled(path: Path) -> list[Labelled]:
                     f'{path}, line {number}, is not JSON of the form {{"text": "So we left.", '
                     '"connectives": [{"start": 0, "end": 2, "sense": "cause"}]}. Mend that line.'
                 ) from error
-    if not any(example.tags for example in examples):
+    _check_marks(path, examples)
+    return examples
+
+
+def _check_marks(path: Path, examples: Sequence[Labelled]) -> None:
+    marks = [(text, start, end) for text, tags in examples for start, end, _ in tags]
+    if not marks:
         raise InputError(
             f"{path} marks no connectives. Mark them as in: We left {{because|cause}} it rained."
         )
-    return examples
+    astray = [t[a:b] for t, a, b in marks if _INSIDE_WORD.match(t, a) or _INSIDE_WORD.match(t, b)]
+    if len(astray) > _MOST_ASTRAY * len(marks):
+        raise InputError(
+            f"In {path}, {len(astray):,} of {len(marks):,} connectives are not whole words, "
+            f"such as {astray[0]!r}. {_COUNTING}"
+        )
 
 
 def read_lines(path: Path) -> list[str]:
@@ -82,11 +95,8 @@ def from_marked(line: str) -> Labelled:
 def _tag(text: str, start: int, end: int, sense: str | None) -> Tag:
     """Without the spaces and punctuation that a selection often takes in."""
     words = _WORDS.search(text, start, end) if 0 <= start < end <= len(text) else None
-    if not words or any(_INSIDE_WORD.match(text, edge) for edge in words.span()):
-        raise InputError(
-            f"the connective from {start} to {end} is {text[start:end]!r}, not whole words. "
-            "Count characters from 0, and leave the end out."
-        )
+    if not words:
+        raise InputError(f"the connective from {start} to {end} holds no word. {_COUNTING}")
     return Tag(*words.span(), full_sense(sense) if sense else "")
 
 
