@@ -15,6 +15,7 @@ FEWEST_REVIEWS = 3
 LENIENT, TYPICAL, HARSH, UNKNOWN = "lenient", "typical", "harsh", "too few reviews"
 _ROUNDS = 200
 _LEAST_VARIANCE = 1e-6
+_LEAST_NOISE = 0.15  # of the first guess: ratings that fit exactly are a fluke of rounding
 
 
 class Reviewers(NamedTuple):
@@ -102,7 +103,7 @@ def fit_offsets(reviews: pd.DataFrame, scores: pd.Series) -> Offsets:
         leniency = np.bincount(reviewers, values - mean - quality[items]) * doubt / noise
         leniency -= leniency.mean()
         left = (values - mean - leniency[reviewers] - quality[items]) ** 2
-        noise = max((left + doubt[reviewers] + item_doubt[items]).mean(), _LEAST_VARIANCE)
+        noise = max((left + doubt[reviewers] + item_doubt[items]).mean(), _LEAST_NOISE * guess)
         between_items = max((quality**2 + item_doubt).mean(), _LEAST_VARIANCE)
         # The first guess counts as one more reviewer, or with few the estimate sinks to zero.
         between_reviewers = np.append((leniency**2 + doubt)[enough], guess).mean()
