@@ -35,6 +35,10 @@ def top_words(scope: Scope) -> pd.DataFrame:
     return scope.study.top_words(_TOP_WORDS, ids=scope.ids)
 
 
+def connective_counts(scope: Scope) -> pd.DataFrame | None:
+    return scope.study.connective_counts(ids=scope.ids) if scope.study.has_connectives else None
+
+
 def map_points(scope: Scope) -> pd.DataFrame:
     points = pd.concat([data.points.assign(aspect=data.aspect) for data in scope.maps])
     return points.loc[points["selected"], ["aspect", "id", "x", "y", "region"]]
@@ -129,6 +133,7 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "records": records,
     "spans": spans,
     "top-words": top_words,
+    "connective-counts": connective_counts,
     "map-points": map_points,
     "opinions": opinions,
     "joint-terms": joint_terms,
