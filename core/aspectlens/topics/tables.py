@@ -28,6 +28,20 @@ def overview(topics: Topics, chosen: NDArray[np.bool_]) -> pd.DataFrame:
     )
 
 
+def weight_table(topics: Topics, records: pd.DataFrame) -> pd.DataFrame:
+    """For rows of a corpus's table: id, the heaviest topic and its name, and every weight."""
+    main = topics._main[records.index]
+    weights = topics.weights[records.index].astype(float).round(4)
+    return pd.DataFrame(
+        {
+            "id": records["id"].array,
+            "topic": pd.Series(main, dtype="Int64").where(main >= 0),
+            "name": pd.array([*topics.names, ""], dtype="str")[main],
+            **{f"topic_{topic}": own for topic, own in enumerate(weights.T)},
+        }
+    )
+
+
 def heaviest(topics: Topics, chosen: NDArray[np.bool_], n: int) -> pd.DataFrame:
     """Per topic, the n chosen records that it holds most of: topic, row, weight."""
     rows = np.flatnonzero(chosen & (topics._main >= 0))

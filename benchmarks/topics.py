@@ -1,0 +1,149 @@
+"""Topics beside LDA and BERTopic: NMI with the labels, NPMI, diversity and time.
+
+python -m benchmarks.topics --data ../shared/data [--only ag-news] [--seeds 3] [--method LDA]
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import normalized_mutual_info_score
+
+import aspectlens as al
+from aspectlens.topics.vocabulary import Vocabulary, learn_vocabulary
+from benchmarks import common
+
+SETS = {"ag-news": "ag-news/test", "bbc-news": "bbc-news/corpus"}
+TOPICS, TERMS = 20, 10
+_WARM_UP = 300
+
+Texts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Found:
+    groups: NDArray[np.intp]  # each text's heaviest topic
+    terms: list[list[str]]
+    seconds_before: float = 0  # of work that is done once for all seeds
+
+
+def by_aspectlens(texts: Texts, seed: int) -> Found:
+    topics = al.fit_topics(list(texts), k=TOPICS, seed=seed)
+    terms = topics.terms(TERMS).groupby("topic")["term"].agg(list).tolist()
+    return Found(topics.weights.argmax(axis=1), terms)
+
+
+def by_lda(texts: Texts, seed: int) -> Found:
+    """The peers get our vocabulary, so that no difference comes from a stop list."""
+    vocabulary = learn_vocabulary(texts)
+    model = LatentDirichletAllocation(TOPICS, max_iter=20, random_state=seed)
+    groups = model.fit_transform(vocabulary.bags(texts)).argmax(axis=1)
+    best = np.argsort(-model.components_, axis=1)[:, :TERMS]
+    return Found(groups, np.array(vocabulary.terms)[best].tolist())
+
+
+def by_bertopic(texts: Texts, seed: int) -> Found:
+    """Its defaults, merged down to as many topics. Outliers go to their nearest topic."""
+    from bertopic import BERTopic
+    from umap import UMAP
+
+    vectors, seconds = _encoded(texts)
+    model = BERTopic(
+        nr_topics=TOPICS + 1,  # it counts the outliers as one
+        umap_model=UMAP(15, 5, min_dist=0.0, metric="cosine", random_state=seed, n_jobs=1),
+        vectorizer_model=CountVectorizer(vocabulary=learn_vocabulary(texts).terms),
+    )
+    groups = model.fit_transform(list(texts), vectors)[0]
+    if -1 in groups:
+        groups = model.reduce_outliers(texts, groups, strategy="embeddings", embeddings=vectors)
+    listed = [own for topic, own in model.get_topics().items() if topic >= 0]
+    return Found(np.array(groups), [[term for term, _ in own if term] for own in listed], seconds)
+
+
+@cache
+def _encoded(texts: Texts) -> tuple[NDArray[np.float32], float]:
+    started = time.process_time()
+    return common.peer_encode(texts), time.process_time() - started
+
+
+def npmi(columns: list[int], bags: csr_array) -> float:
+    """The mean over pairs of terms, by the texts that have both. A pair never seen scores -1."""
+    present = (bags[:, columns] > 0).astype(float)
+    shares = (present.T @ present).toarray() / bags.shape[0]
+    first, second = np.triu_indices(len(columns), 1)
+    both, apart = shares[first, second] + 1e-12, shares[first, first] * shares[second, second]
+    return float(
+        np.where(shares[first, second] > 0, np.log(both / apart) / -np.log(both), -1).mean()
+    )
+
+
+def scores(found: Found, texts: Texts, labels: NDArray[Any]) -> dict[str, float]:
+    halves = {"NMI": slice(None), "even rows": slice(0, None, 2), "odd rows": slice(1, None, 2)}
+    listed = [term for own in found.terms for term in own]
+    vocabulary = Vocabulary(sorted(set(listed)))
+    bags = vocabulary.bags(texts)
+    coherence = [npmi([vocabulary.index[term] for term in own], bags) for own in found.terms]
+    return {
+        **{
+            name: normalized_mutual_info_score(labels[rows], found.groups[rows])
+            for name, rows in halves.items()
+        },
+        "NPMI": float(np.mean(coherence)),
+        "diversity": len(vocabulary) / len(listed),
+        "topics": len(found.terms),
+    }
+
+
+METHODS: dict[str, Callable[[Texts, int], Found]] = {
+    "AspectLens": by_aspectlens,
+    "LDA": by_lda,
+    "BERTopic": by_bertopic,
+}
+
+
+def score_set(data: Path, name: str, methods: list[str], seeds: int) -> None:
+    rows = common.load_rows(data, SETS[name])
+    texts, labels = tuple(row["text"] for row in rows), np.array([row["label"] for row in rows])
+    table = {}
+    for method in methods:
+        METHODS[method](texts[:_WARM_UP], 0)
+        runs = []
+        for seed in range(seeds):
+            started = time.process_time()
+            found = METHODS[method](texts, seed)
+            # The first seed's clock has already run through the shared work.
+            seconds = time.process_time() - started + found.seconds_before * bool(seed)
+            runs.append({**scores(found, texts, labels), "CPU seconds": seconds})
+        own = pd.DataFrame(runs)
+        table[method] = {
+            **{str(column): float(mean) for column, mean in own.mean().items()},
+            "CPU seconds": own["CPU seconds"].median(),
+            "lowest NMI": own["NMI"].min(),
+            "lowest NPMI": own["NPMI"].min(),
+        }
+    common.print_table(f"{name}: {len(texts):,} texts, means of {seeds} seeds", table)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", choices=SETS)
+    parser.add_argument("--method", choices=METHODS, action="append")
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else SETS:
+        score_set(options.data, name, options.method or list(METHODS), options.seeds)
+
+
+if __name__ == "__main__":
+    main()

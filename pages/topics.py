@@ -1,0 +1,185 @@
+"""What are these texts about?"""
+
+import streamlit as st
+
+from aspectlens import Study, Topics
+from aspectlens.corpus.report import counted
+from aspectlens.figures import discovered, heat_map, printed
+from aspectlens.figures.markup import as_html
+from aspectlens.figures.printed.discovered import topic_sizes_figure
+from aspectlens.lenses.typed_keywords import format_keywords
+from aspectlens.topics.fitting import FEWEST_TOPICS, MOST_TOPICS, handy_count
+from aspectlens.views.matrix import PERIODS, Matrix
+from pages.shared import state, work
+from pages.shared.filters import filtered_ids, kept, select
+from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
+from pages.shared.language_model import show_language_model
+from pages.shared.widgets import asset, clickable, download, notice, small
+
+_CHARTS_IN_A_ROW, _CHARTS = 3, 6
+_TYPICAL_TEXTS = 2
+
+
+def offer_to_fit(study: Study, ids: list[str], topics: Topics | None) -> None:
+    if state.recall("topic count") is None:
+        state.keep("topic count", handy_count(len(ids)) if topics is None else len(topics))
+        state.keep("topic aspect", None if topics is None else topics.aspect)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        k = st.number_input(
+            "Number of topics", FEWEST_TOPICS, MOST_TOPICS, width=160, **kept("topic count")
+        )
+        aspect = st.selectbox(
+            "Within",
+            study.aspects,
+            index=None,
+            placeholder="The whole text",
+            width=220,
+            **kept("topic aspect"),
+        )
+        if st.button(f"Find topics in {counted(len(ids), 'text')}", type="primary"):
+            work.TOPIC_FITS.start(
+                state.study_folder(),
+                lambda progress: study.fit_topics(k, aspect=aspect, ids=ids, progress=progress),
+            )
+            st.rerun()
+
+
+def require_topics(study: Study, ids: list[str]) -> Topics:
+    """The study's topics, under the form that finds them. Without any the page ends here."""
+    folder, topics = state.study_folder(), study.topics
+    job = work.TOPIC_FITS.get(folder)
+    if job is not None and job.running:
+        work.watch(job, "topics")
+        raise nothing_to_show()
+    if job is not None and job.error:
+        notice(job.error, "error")
+    if work.ANALYSES.is_running(folder):
+        if topics is None:
+            raise nothing_to_show("Topics can be found once the analysis has finished.")
+    elif topics is None:
+        small(
+            "A topic is a group of words that come together in many texts. Finding them needs no "
+            "keywords, and takes about a minute at most. Topics can then colour the maps, filter "
+            "every page, and become the aspects of a new lens."
+        )
+        offer_to_fit(study, ids, None)
+        raise nothing_to_show()
+    else:
+        with st.expander("Find other topics", expanded=bool(job and job.error)):
+            offer_to_fit(study, ids, topics)
+            small("They take the place of these. Every text gets them, whatever the filters.")
+    return topics
+
+
+def open_as_lens(study: Study, topics: Topics, chosen: list[int]) -> None:
+    state.keep("lens aspects", format_keywords(topics.keywords(chosen)))
+    state.keep("lens name", "topics")
+    state.keep("lens model", "" if study.lens.english_only else study.lens.model)
+    st.session_state.pop("waiting for a lens", None)
+    state.go_to("lens")
+
+
+def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
+    table, choice = study.topic_table(ids=ids), f"chosen topics {topics.fingerprint}"
+    chosen: list[int] = state.recall(choice, [])
+    column = study._texts.topic_facet
+    with st.container(horizontal=True, vertical_alignment="center"):
+        to_lens = st.button(
+            f"Make a lens of {counted(len(chosen), 'topic') if chosen else 'chosen topics'}",
+            type="primary",
+            disabled=not chosen,
+        )
+        if st.button("Colour the maps", icon=":material/scatter_plot:"):
+            state.keep("color", column)
+            state.go_to("maps")
+        st.space("stretch")
+        title = discovered.describe(topics)
+        download("topics", figure=lambda: topic_sizes_figure(table, title), table=lambda: table)
+    with st.container(), plain_errors():
+        if to_lens:
+            open_as_lens(study, topics, chosen)
+    left_out = len(ids) - table["texts"].sum()
+    lacking = "words to go by" if topics.aspect is None else topics.aspect
+    small(
+        f"{title}. A text counts for its heaviest topic. Under the terms are typical texts."
+        + (f" In no topic, for lack of {lacking}: {counted(left_out, 'text')}." * bool(left_out))
+    )
+    cards = discovered.topic_cards(table, study.typical_texts(_TYPICAL_TEXTS, ids=ids), chosen)
+    action, value = clickable(cards, key="topic cards")
+    if action == "text":
+        state.read_text(value)
+    elif action == "read":
+        name = topics.names[int(value)]
+        select(study.filter(where={column: name}, ids=ids), f"the topic “{name}”")
+        state.go_to("read")
+    elif action == "choose":
+        state.keep(choice, sorted({*chosen} ^ {int(value)}))
+        st.rerun()
+
+
+def show_spread(study: Study, ids: list[str]) -> None:
+    metadata = study.metadata().drop(columns=study._texts.topic_facet)
+    varied = [name for name in metadata.columns if metadata[name].nunique() > 1]
+    if not varied:
+        raise nothing_to_show("These texts have no date or other metadata to spread topics over.")
+    if not study.topic_table(ids=ids)["texts"].any():
+        raise nothing_to_show("None of these texts has a topic. Loosen the filters.")
+    varied.sort(key=lambda name: name not in ("date", "year"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by, period = st.selectbox("Split by", varied, width=220, **kept("topics by")), None
+        if metadata[by].dtype.kind == "M":
+            period = st.selectbox(
+                "Period", PERIODS, index=None, placeholder="Automatic", width=150, **kept("period")
+            )
+        matrix = study.topic_matrix(by, period=period, ids=ids)
+        st.space("stretch")
+        download("topic-spread", figure=lambda: printed.matrix_figure(matrix), table=matrix.table)
+    small(f"{heat_map.caption(matrix)} Click a cell to read its texts.")
+    if cell := clickable(heat_map.matrix_html(study, matrix), key="topic spread")[1]:
+        row, column = map(int, cell.split())
+        name, heading = matrix.rows.labels[row], matrix.columns.labels[column]
+        select(matrix.ids(name, heading), f"the topic “{name}”, {heading}")
+        state.go_to("read")
+    if matrix.columns.places is not None:
+        show_trends(matrix)
+
+
+def show_trends(matrix: Matrix) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("Trend", anchor=False)
+        download("topic-trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
+    small(f"The topics that move most come first. {heat_map.trend_caption(matrix)}")
+    lines, ticks = heat_map.trend_lines(matrix), heat_map.trend_ticks(matrix)
+    moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")["row"]
+    names = st.multiselect("Topics shown", moving, moving.head(_CHARTS))
+    for index, name in enumerate(names):
+        if index % _CHARTS_IN_A_ROW == 0:
+            places = st.columns(_CHARTS_IN_A_ROW, gap="medium")
+        with places[index % _CHARTS_IN_A_ROW], st.container(gap="xsmall"):
+            st.html(f"<b>{as_html(name)}</b>{heat_map.trend_verdicts(lines[name])}")
+            top = matrix.ceiling
+            chart = heat_map.trend_chart(lines[name], ticks)
+            chart.update_yaxes(range=[-0.04 * top, 1.04 * top], dtick=top / 2)
+            st.plotly_chart(chart, key=f"trend {index}", config={"displayModeBar": False})
+
+
+with frame("Topics", "What are these texts about? For when you do not yet know what to look for."):
+    study = require_study()
+    ids = filtered_ids(study)
+    st.html(f"<style>{asset('discovered.css')}{asset('matrix.css')}</style>")
+    with st.container():
+        topics = require_topics(study, ids)
+    view = st.segmented_control(
+        "View",
+        ["Overview", "Spread", "Language model"],
+        default="Overview",
+        required=True,
+        label_visibility="collapsed",
+        **kept("topic view"),
+    )
+    if view == "Overview":
+        show_cards(study, topics, ids)
+    elif view == "Spread":
+        show_spread(study, ids)
+    else:
+        show_language_model(study, ids)
