@@ -8,6 +8,7 @@ from aspectlens.figures.records import details
 from pages.shared import state
 from pages.shared.connectives import connectives_switch, show_argued_text
 from pages.shared.corrector import show_correctable
+from pages.shared.discovered import show_text_topics
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, require_study
 from pages.shared.quotes import show_quoted
@@ -58,6 +59,7 @@ with frame("Read", "Where does each text talk about each aspect? Move with ← a
     with reader:
         show_quoted(study, text_id)
         show_text(study, text_id)
+        show_text_topics(study, text_id)
         show_revising(study, ids)
         for note in study.notes:
             notice(note, "warning")

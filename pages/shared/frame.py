@@ -25,6 +25,7 @@ _MENU = {
     "Words": ("pages/words.py", "bar_chart"),
     "Matrix": ("pages/matrix.py", "grid_on"),
     "Summaries": ("pages/summaries.py", "format_quote"),
+    "Topics": ("pages/topics.py", "category"),
     "Export": ("pages/export.py", "archive"),
 }
 _STYLED_ASPECTS = 40  # after so many, colours and underlines have come round together

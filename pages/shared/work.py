@@ -16,6 +16,7 @@ from pages.shared.widgets import notice
 
 ANALYSES = Jobs()
 MAPS = Jobs()
+TOPIC_FITS = Jobs()
 
 
 def start_analysis(

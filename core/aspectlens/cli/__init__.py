@@ -11,6 +11,7 @@ from aspectlens.cli import (
     connectives,
     correcting,
     dashboard,
+    discovering,
     exporting,
     headlines,
     importing,
@@ -40,6 +41,7 @@ app.command()(exporting.export)
 app.command()(connectives.connectives)
 app.command()(summarizing.summarize)
 app.command()(headlines.headlines)
+app.command()(discovering.topics)
 app.command()(correcting.import_spans)
 app.command()(correcting.export_spans)
 app.command()(correcting.learn)

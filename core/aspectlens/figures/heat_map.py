@@ -54,6 +54,12 @@ def usual_matrices(study: Study, ids: Sequence[str]) -> list[Matrix]:
     if study.lens.kind != "keywords":
         gaps = study.gap_map(ids=ids)
         return [gaps] if gaps.totals.size else []
+    splits = [study.matrix(name, ids=ids) for name in handy_columns(study, ids)]
+    return [study.matrix(ids=ids), *splits] if study.lens.sentiments else splits
+
+
+def handy_columns(study: Study, ids: Sequence[str]) -> list[str]:
+    """The first imported columns that split these texts into a readable number of groups."""
     imported = study.metadata().loc[list(ids)].filter(study.table.columns)
     handy = [
         str(name)
@@ -62,9 +68,7 @@ def usual_matrices(study: Study, ids: Sequence[str]) -> list[Matrix]:
     ]
     # The import copies a column such as "branch" to "item"; the user's own name comes later.
     copies = {a for a, b in combinations(handy, 2) if imported[a].equals(imported[b])}
-    handy = [name for name in handy if name not in copies]
-    splits = [study.matrix(name, ids=ids) for name in handy[:_MOST_SPLITS]]
-    return [study.matrix(ids=ids), *splits] if study.lens.sentiments else splits
+    return [name for name in handy if name not in copies][:_MOST_SPLITS]
 
 
 def cell_of(matrix: Matrix, row: int, column: int) -> Cell:

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from aspectlens.corpus.report import counted
+from aspectlens.figures.bundle.discovered import topic_methods
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.summaries import described
 from aspectlens.lenses.base import LensInfo
@@ -26,6 +27,7 @@ def describe_methods(scope: Scope, *, umap_failed: bool = False) -> str:
         *_findings(scope),
         *_matrix(study),
         *described(scope),
+        *topic_methods(scope),
     ]
     if umap_failed:
         sentences.append("UMAP could not be run, so the maps show two principal components.")

@@ -7,7 +7,9 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from aspectlens.figures.bundle.discovered import topic_matrices
 from aspectlens.figures.bundle.scope import Scope
+from aspectlens.figures.discovered import describe
 from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.printed import (
     map_figure,
@@ -17,9 +19,11 @@ from aspectlens.figures.printed import (
     trend_figure,
     words_figure,
 )
+from aspectlens.figures.printed.discovered import topic_sizes_figure
 from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure
 
 _WORDS_SHOWN = 20
+_MOST_TOPICS_SPREAD = 30  # more rows than these run off the page
 _EXAMPLE_LENGTH = 1_200  # characters: about a quarter of a page
 
 
@@ -77,6 +81,25 @@ def summaries(scope: Scope) -> Iterator[Plate]:
             yield Plate("leniency", "Reviewers' leniency", partial(leniency_figure, *tables))
 
 
+def discovered_topics(scope: Scope) -> Iterator[Plate]:
+    if (topics := scope.study.topics) is None:
+        return
+    table = scope.study.topic_table(ids=scope.ids)
+    yield Plate("topics", "Topics", partial(topic_sizes_figure, table, describe(topics)))
+    if len(topics) > _MOST_TOPICS_SPREAD:
+        scope.notes.append(
+            "The topics are too many to draw by metadata: see the topic-spread table."
+        )
+        return
+    for number, matrix in enumerate(topic_matrices(scope), start=1):
+        by = matrix.columns.name
+        name = _file_name("topic-spread", number, by)
+        yield Plate(name, f"Topics by {by}", partial(matrix_figure, matrix))
+        if matrix.columns.places is not None:
+            name = _file_name("topic-trend", number, by)
+            yield Plate(name, f"Topics along {by}", partial(trend_figure, matrix))
+
+
 def _file_name(kind: str, number: int, name: str) -> str:
     """The number keeps apart the names that differ only in what a file name drops."""
     return "-".join([kind, str(number), *re.findall(r"\w+", name.lower()[:40])])
@@ -88,5 +111,6 @@ PLATES: list[Callable[[Scope], Iterator[Plate]]] = [
     example_text,
     matrices,
     topic_plot,
+    discovered_topics,
     summaries,
 ]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from aspectlens.corpus import ORIGINAL_FIELDS
+from aspectlens.figures.bundle import discovered
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.summaries import item_ratings, reviewers, summaries
 from aspectlens.figures.heat_map import usual_matrices
@@ -71,6 +72,11 @@ def trends(scope: Scope) -> pd.DataFrame | None:
     found = usual_matrices(scope.study, scope.ids)
     ordered = [one for one in found if one.columns.places is not None]
     return _stacked([(one.columns.name, one.trends()) for one in ordered], "by")
+
+
+def topic_spread(scope: Scope) -> pd.DataFrame | None:
+    found = discovered.topic_matrices(scope)
+    return _stacked([(one.columns.name, one.table()) for one in found], "by")
 
 
 def phrase_groups(scope: Scope) -> pd.DataFrame | None:
@@ -146,6 +152,10 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "reviewers": reviewers,
     "item-ratings": item_ratings,
     "stories": stories,
+    "topics": discovered.topic_table,
+    "topic-terms": discovered.topic_terms,
+    "topic-weights": discovered.topic_weights,
+    "topic-spread": topic_spread,
     "corrected-texts": corrected_texts,
     "duplicates": duplicates,
     "import-counts": import_counts,
