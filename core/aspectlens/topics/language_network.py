@@ -1,0 +1,162 @@
+"""The topic-aware LSTM of Chaudhary, Schütze and Gupta (2020).
+
+Hints from the topic model are gated into the LSTM's output. Unlike in the paper, the next word may
+also be drawn from a hint itself, which a short run learns to use much sooner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectlens.models.device import best_device
+from aspectlens.topics.language_hints import (
+    Hint,
+    Shares,
+    key_terms_of_texts,
+    key_terms_so_far,
+    shares_so_far,
+)
+from aspectlens.topics.language_settings import SIZES, Design
+from aspectlens.topics.language_text import NO_TERM, Lexicon, Stream
+from aspectlens.topics.network import TopicNetwork
+
+# The softmax is split at these ranks, so that most words need only its first, small part.
+_BANDS = (200, 800, 2400, 8000)
+
+
+class Batch(NamedTuple):
+    places: Tensor  # in the stream, of the words to predict: (pieces, longest)
+    real: Tensor  # False for padding
+    inputs: Tensor  # the word before each
+    targets: Tensor
+    bags: Tensor  # the rest of each text: (pieces, terms)
+
+    @classmethod
+    def of(cls, stream: Stream, pieces: NDArray[np.intp], device: torch.device) -> "Batch":
+        lengths = stream.lengths[pieces, None]
+        steps = np.arange(lengths.max())
+        places = stream.starts[pieces, None] + np.minimum(steps, lengths - 1)
+        parts = places, steps < lengths, stream.words[places - 1], stream.words[places]
+        return cls(*(torch.from_numpy(a).to(device) for a in (*parts, stream.rest_of_text(pieces))))
+
+
+class LanguageNetwork(nn.Module):
+    term_of_word: Tensor
+    word_of_term: Tensor
+
+    def __init__(
+        self, design: Design, lexicon: Lexicon, topics: TopicNetwork, seed: int = 0
+    ) -> None:
+        super().__init__()
+        size, words = SIZES[design.size], len(lexicon.words)
+        self.design, self.topics = design, topics
+        terms = torch.tensor(lexicon.terms)
+        self.register_buffer("term_of_word", terms, persistent=False)
+        self.register_buffer("word_of_term", terms.argsort()[(terms == NO_TERM).sum() :], False)
+
+        self.embedding = nn.Embedding(words, size.embedding)
+        self.lstm = nn.LSTM(size.embedding, size.hidden, size.layers, batch_first=True)
+        bands = [band for band in _BANDS if band < words] or [words - 1]
+        self.softmax = nn.AdaptiveLogSoftmaxWithLoss(size.hidden, words, bands, 1.0, True)
+
+        widths = [len(topics.term_logits)] * design.latent + [size.embedding] * design.explainable
+        widths *= 1 + design.sentence_topics
+        self.from_hints = nn.ModuleList(nn.Linear(width, size.hidden) for width in widths)
+        if widths:
+            self.gate = nn.Linear(2 * size.hidden, size.hidden)
+            self.to_source = nn.Linear(size.hidden, 1 + len(widths))
+
+        # The global generator is shared with other jobs' threads, so it would not repeat.
+        self._random = torch.Generator().manual_seed(seed)
+        for values in self.own_parameters():
+            reach = 0.5 if values is self.embedding.weight else size.hidden**-0.5
+            nn.init.uniform_(values, -reach, reach, self._random)
+
+    def own_parameters(self) -> list[nn.Parameter]:
+        return [value for name, value in self.named_parameters() if not name.startswith("topics.")]
+
+    @property
+    def device(self) -> torch.device:
+        return self.term_of_word.device
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each real word's log probability, and the topic model's loss on each bag."""
+        states = self.lstm(self._thinned(self.embedding(batch.inputs)))[0]
+        targets = batch.targets[batch.real]
+        if not self.from_hints:
+            own = self.softmax(self._thinned(states)[batch.real], targets).output
+            return own, torch.zeros_like(batch.bags[:, 0])
+
+        posterior = self.topics(batch.bags, generator=self._random)
+        hints = self.text_hints(batch.bags, posterior.mean.softmax(dim=-1))
+        if self.design.sentence_topics:
+            terms = self.term_of_word[batch.inputs]
+            hints += self.sentence_hints(terms, shares_so_far(self.topics, terms))
+        states, sources = self._with_hints(states, hints)
+        own = self.softmax(self._thinned(states)[batch.real], targets).output
+        wanted = self.term_of_word[batch.targets]
+        hinted = torch.stack([hint.chance_of(wanted) for hint in hints], dim=-1)
+        sources = sources[batch.real]
+        drawn = (sources[:, 1:].exp() * hinted[batch.real]).sum(dim=-1)
+        mixed = torch.logaddexp(sources[:, 0] + own, (drawn + 1e-20).log())
+        return mixed, self.topics.loss(batch.bags, posterior)
+
+    def text_hints(self, bags: Tensor, shares: Tensor) -> list[Hint]:
+        topic_terms, shares = self.topics.topic_terms(), shares[:, None]
+        hints: list[Hint] = [Shares(shares, topic_terms)] if self.design.latent else []
+        if self.design.explainable:
+            hints.append(key_terms_of_texts(bags, shares, topic_terms, self._embed_terms))
+        return hints
+
+    def sentence_hints(self, terms: Tensor, shares: Tensor) -> list[Hint]:
+        """From the terms read, (sentences, places), and the topic shares up to each."""
+        topic_terms = self.topics.topic_terms()
+        hints: list[Hint] = [Shares(shares, topic_terms)] if self.design.latent else []
+        if self.design.explainable:
+            hints.append(key_terms_so_far(terms, shares, topic_terms, self._embed_terms))
+        return hints
+
+    def next_words(self, states: Tensor, hints: list[Hint]) -> Tensor:
+        """From states and hints for one place, the chance of each word: (sentences, words)."""
+        states, sources = self._with_hints(states, hints)
+        own, *hinted = sources[:, -1].exp().split(1, dim=-1)
+        chances: Tensor = own * self.softmax.log_prob(states[:, -1]).exp()
+        of_terms = chances[:, self.word_of_term]
+        for weight, hint in zip(hinted, hints, strict=True):
+            of_terms = hint.add_to(of_terms, weight)
+        chances[:, self.word_of_term] = of_terms
+        return chances
+
+    def _thinned(self, values: Tensor) -> Tensor:
+        """Dropout, with one mask for all places of a sentence."""
+        if not self.training:
+            return values
+        share = 1 - SIZES[self.design.size].dropout
+        kept = torch.rand(len(values), 1, values.shape[2], generator=self._random) < share
+        return values * (kept / share).to(values)
+
+    def _embed_terms(self, terms: Tensor) -> Tensor:
+        return functional.embedding(self.word_of_term[terms], self.embedding.weight)
+
+    def _with_hints(self, states: Tensor, hints: list[Hint]) -> tuple[Tensor, Tensor]:
+        """The gated states, and the log weights of the LSTM and each hint as the word's source."""
+        told = torch.zeros_like(states)
+        for layer, hint in zip(self.from_hints, hints, strict=True):
+            told = told + layer(hint.vector)
+        states = states + self.gate(torch.cat([states, told], dim=-1)).sigmoid() * told.tanh()
+        absent = torch.stack([~hint.present.expand(states.shape[:2]) for hint in hints], dim=-1)
+        sources = self.to_source(states).masked_fill(functional.pad(absent, (1, 0)), -1e4)
+        return states, sources.log_softmax(dim=-1)
+
+
+def restore(design: Design, lexicon: Lexicon, weights: bytes) -> LanguageNetwork:
+    state = load(weights)
+    topics, terms = state["topics.term_logits"].shape
+    network = LanguageNetwork(design, lexicon, TopicNetwork(terms, topics))
+    network.load_state_dict(state)
+    return network.to(best_device()).eval()

@@ -1,0 +1,63 @@
+"""Train the LSTM and the topic model together."""
+
+import copy
+import math
+
+import numpy as np
+import pandas as pd
+import torch
+
+from aspectlens.progress import Progress
+from aspectlens.topics.language_network import Batch, LanguageNetwork
+from aspectlens.topics.language_reading import word_costs
+from aspectlens.topics.language_settings import SIZES
+from aspectlens.topics.language_text import Stream
+
+_ALPHA = 0.5  # the language model's part in the joint loss
+_TOPIC_RATE = 1e-3  # low, so that each topic stays the one that the user knows
+_PATIENCE = 5
+
+
+def train(
+    network: LanguageNetwork,
+    stream: Stream,
+    held_out: Stream,
+    epochs: int,
+    random: np.random.Generator,
+    progress: Progress,
+) -> pd.DataFrame:
+    """Leaves the network as it was after its best epoch. Returns epoch and perplexity."""
+    size = SIZES[network.design.size]
+    own = network.own_parameters()
+    optimizer = torch.optim.Adam(
+        [{"params": own}, {"params": network.topics.parameters(), "lr": _TOPIC_RATE}],
+        lr=size.rate,
+        fused=True,
+    )
+    steps = epochs * len(stream.batches(size.batch))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / 20, 1, 2 * (1 - step / steps))
+    )
+    # The same divisor for every batch, or a word of a short sentence would count for more.
+    usual_words = size.batch * stream.lengths.mean()
+    history: list[float] = []
+    best = network.state_dict()
+    for epoch in range(epochs):
+        network.train()
+        for pieces in stream.batches(size.batch, random):
+            progress("Training the language model", schedule.last_epoch, steps)
+            log_chances, topic_loss = network(Batch.of(stream, pieces, network.device))
+            loss = (1 - _ALPHA) * topic_loss.sum() - _ALPHA * log_chances.sum()
+            optimizer.zero_grad()
+            (loss / usual_words).backward()
+            torch.nn.utils.clip_grad_norm_(own, 1.0)
+            optimizer.step()
+            schedule.step()
+        history.append(math.exp(word_costs(network, held_out)[1:].mean()))
+        since_best = epoch - np.argmin(history)
+        if since_best == 0:
+            best = copy.deepcopy(network.state_dict())
+        elif since_best >= _PATIENCE:
+            break
+    network.load_state_dict(best)
+    return pd.DataFrame({"epoch": range(1, len(history) + 1), "perplexity": history})
