@@ -10,12 +10,15 @@ from aspectlens.summaries import Summary, compare_groups, summarize
 from aspectlens.summaries.stories import find_stories, headline
 from aspectlens.summaries.written import write_summary
 from aspectlens.topics.fitting import fit_topics
+from aspectlens.topics.language import LanguageModel
+from aspectlens.topics.language_fitting import train_language_model
 from aspectlens.topics.model import Topics
 from aspectlens.views.highlights import highlight
 
 __all__ = [
     "Corpus",
     "InputError",
+    "LanguageModel",
     "Lens",
     "Study",
     "Summary",
@@ -30,6 +33,7 @@ __all__ = [
     "load",
     "read",
     "summarize",
+    "train_language_model",
     "train_lens",
     "write_summary",
 ]

@@ -18,6 +18,7 @@ from aspectlens.cli import (
     paper_training,  # lead: ruff --fix merges this line
     screening,  # lead: ruff --fix sorts this line
     summarizing,
+    train_language_model,
     train_lens,
     train_summarizer,
     training,
@@ -55,6 +56,7 @@ train.command()(paper_training.paper)
 train.command()(train_summarizer.summarizer)
 train.command("connectives")(connectives.train_connectives)
 train.command("built-in-connectives")(connectives.train_built_in)
+train.command()(train_language_model.language_model)
 app.add_typer(train, name="train")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from aspectlens.corpus.report import counted
 from aspectlens.figures.bundle.discovered import topic_methods
+from aspectlens.figures.bundle.language import about_language_model
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.summaries import described
 from aspectlens.lenses.base import LensInfo
@@ -27,6 +28,7 @@ def describe_methods(scope: Scope, *, umap_failed: bool = False) -> str:
         *_findings(scope),
         *_matrix(study),
         *described(scope),
+        *about_language_model(scope),
         *topic_methods(scope),
     ]
     if umap_failed:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from aspectlens.corpus import ORIGINAL_FIELDS
 from aspectlens.figures.bundle import discovered
+from aspectlens.figures.bundle.language import generated_sentences, language_model_epochs
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.summaries import item_ratings, reviewers, summaries
 from aspectlens.figures.heat_map import usual_matrices
@@ -152,6 +153,8 @@ TABLES: dict[str, Callable[[Scope], pd.DataFrame | None]] = {
     "reviewers": reviewers,
     "item-ratings": item_ratings,
     "stories": stories,
+    "generated-sentences": generated_sentences,
+    "language-model-epochs": language_model_epochs,
     "topics": discovered.topic_table,
     "topic-terms": discovered.topic_terms,
     "topic-weights": discovered.topic_weights,
