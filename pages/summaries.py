@@ -143,7 +143,7 @@ def show_comparison(study: Study, ids: list[str]) -> None:
             "hold a search or selection against the rest."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names.sort(key=lambda name: is_ordered(metadata[name]))
+        names.sort(key=lambda n: (is_ordered(metadata[n]), metadata[n].nunique(), n == "item"))
         column = st.selectbox("Groups by", names, **kept("compare by"))
         groups = study._groups(column).set_axis(study.table["id"]).loc[ids].dropna().astype("str")
         values = sorted(groups.value_counts().index[:_MOST_CHOICES])

@@ -76,6 +76,18 @@ def test_opposites_and_other_subjects_do_not_count_as_the_same():
     assert counts(al.summarize([text for text in said for _ in range(said[text])])) == said
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Exercise increased resting heart rate.", "Exercise decreased resting heart rate."],
+        ["Mean adherence was 71% with reminders.", "Mean adherence was 40% with reminders."],
+        ["Еда отличная.", "Обслуживание плохое."],
+    ],
+)
+def test_other_directions_figures_and_foreign_words_are_not_the_same(texts):
+    assert counts(al.summarize(texts)) == dict.fromkeys(texts, 1)
+
+
 def test_other_words_for_the_same_thing_count_once_per_text():
     texts = [
         "The staff are friendly and helpful. The staff are friendly and helpful.",
@@ -121,7 +133,7 @@ def test_a_background_hides_what_everyone_says():
     assert summary.keywords == ["rooftop pool", "view"]
 
 
-@pytest.mark.parametrize("size", [4, 40])
+@pytest.mark.parametrize("size", [4, 200])
 def test_two_groups_split_into_own_and_shared(size):
     a = ["The staff are friendly. The pool is great. The pizza is delicious."] * size
     b = ["The staff are friendly. The parking is great. The pizza is awful."] * size

@@ -36,7 +36,8 @@ def summarize(
         str | None, typer.Option(metavar="WORDS", help="Only the texts that hold these words.")
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="A summary for each of its values.")
+        str | None,
+        typer.Option(metavar="COLUMN", help="A summary for each of its 12 commonest values."),
     ] = None,
     compare: Annotated[
         tuple[str, str] | None,

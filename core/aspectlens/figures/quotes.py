@@ -81,7 +81,7 @@ def about_reviewers(study: Study) -> list[str]:
         return notes
     harsh, lenient = ((table["group"] == group).sum() for group in (HARSH, LENIENT))
     return [
-        f"Of {counted(len(table), 'reviewer')}, {harsh:,} rate clearly lower than others do on the "
+        f"Of {counted(len(table), 'reviewer')}, {harsh:,} rate lower than others do on the "
         f"same items, and {lenient:,} higher. Leniency has a standard deviation of {spread:.2f} "
         "rating points.",
         *notes,

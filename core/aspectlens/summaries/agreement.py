@@ -18,10 +18,12 @@ _VERDICTS = (
     "terrible bad awful horrible poor dreadful lousy",
 )
 _FILLERS = """
-    absolutely definitely even extremely get go incredibly overall pretty quite really seems super
-    thing things truly yes
+    absolutely always definitely even extremely get go incredibly overall pretty quite really seems
+    still super thing things truly yes
 """
 FILLERS = frozenset(_FILLERS.split())
+_UP = "increase increased increases higher rose more greater large larger big bigger longer"
+_DOWN = "decrease decreased reduce reduced reduces lower lowered fell less fewer small smaller"
 _VERDICT_WEIGHT = 0.7
 _POLAR = 0.5  # a word that leans less is neither praise nor blame
 _WORDING_WEIGHT = 0.3  # of the very words in common, beside their meanings
@@ -30,7 +32,7 @@ _BLOCK = 8_192  # sentences whose vectors are in memory at once
 
 class Agreement:
     """Two sentences agree if they use the same words or words of like meaning, lean the same
-    way, and are both negated or both not."""
+    way, are both negated or both not, and differ neither in direction nor in their figures."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -45,6 +47,11 @@ class Agreement:
         tones = np.sign(self._words @ np.where(np.abs(leaning) > _POLAR, leaning, 0))
         negated = pool.sums(pool.words_among(set(_NEGATIONS.split()))) > 0
         self.stances: Indices = (tones + 1 + 3 * negated).astype(np.intp)
+        up, down = (pool.sums(pool.words_among(set(words.split()))) for words in (_UP, _DOWN))
+        self._directions = np.sign(up - down)
+        self._figures = pool.counts[
+            :, np.flatnonzero([term.isdigit() for term in pool.terms])
+        ].sign()
 
     def closeness(self, quote: int) -> Weights:
         """Of every sentence, up to 1."""
@@ -56,7 +63,14 @@ class Agreement:
             text = self._pool.quote(quote)
             for other in np.flatnonzero(self._pool.lengths == self._pool.lengths[quote]):
                 closeness[other] = self._pool.quote(other) == text
-        return np.asarray(closeness * (self.stances == self.stances[quote]))
+        figures = self._figures[[quote]].toarray()[0]
+        other_figures = (self._figures @ figures < figures.sum()) & (
+            np.diff(self._figures.indptr) > 0
+        )
+        opposed = self._directions * self._directions[quote] < 0
+        return np.asarray(
+            closeness * (self.stances == self.stances[quote]) * ~(other_figures | opposed)
+        )
 
     def with_quote(self, quote: int, among: Mask, least: float = SAME) -> Indices:
         """The closest agreeing sentence of each text that has one: the quote, then by closeness."""

@@ -23,46 +23,65 @@ _ALSO_SAID = 0.4  # the least share of a group, beside the other's, that counts 
 
 def compare(subject: Subject, a: Mask, b: Mask, words: int) -> Comparison:
     """A quote is one group's own if the other hardly says the same, and shared if it does."""
-    pool, used = subject.quarry.pool, phrases_used(subject)
-    masks, either = (a, b), subject.within(a | b)
-    groups = [subject.within(mask) for mask in masks]
-    rates = [subject.quarry.selector.rates(group.relevance) for group in groups]
-    sizes = np.maximum([len(group.rows) for group in groups], 1)
+    groups = _Groups(subject, a, b)
+    both = groups.both(words)
+    shared = set(both.sentences["text"])
+    return Comparison(groups.only(0, words, shared), groups.only(1, words, shared), both)
 
-    @cache
-    def said_by(sentence: int, least: float) -> Weights:
-        rows = pool.rows[either.agreeing(sentence, least)]
-        return np.asarray([mask[rows].sum() for mask in masks] / sizes)
 
-    def only(own: int, other: int) -> Summary:
-        borrowed = _BORROWED * min(1, _SMALL_GROUP / sizes[own])
-        expected = (rates[own] + borrowed * rates[other]) / (1 + borrowed)
-        kept = _maybe_more(used, masks[own], masks[other])
+class _Groups:
+    def __init__(self, subject: Subject, *masks: Mask) -> None:
+        self._pool, self._used, self._masks = subject.quarry.pool, phrases_used(subject), masks
+        self._either = subject.within(masks[0] | masks[1])
+        self._each = [subject.within(mask) for mask in masks]
+        self._rates = [subject.quarry.selector.rates(group.relevance) for group in self._each]
+        self._sizes = np.maximum([len(group.rows) for group in self._each], 1)
+        self._said_by = cache(self._shares_saying)
+
+    def only(self, own: int, words: int, taken: set[str]) -> Summary:
+        other, used = 1 - own, self._used
+        here, there = self._masks[own], self._masks[other]
+        borrowed = _BORROWED * min(1, _SMALL_GROUP / self._sizes[own])
+        rates = (self._rates[own] + borrowed * self._rates[other]) / (1 + borrowed)
 
         def is_own(sentence: int) -> bool:
-            shares = said_by(sentence, _ALIKE)
-            return bool(shares[other] < _ALSO_SAID * shares[own])
+            shares = self._said_by(sentence, _ALIKE)
+            hardly_said = shares[other] < _ALSO_SAID * shares[own]
+            return bool(hardly_said) and self._pool.quote(sentence) not in taken
 
-        side = Side(groups[own].relevance, expected * kept, allows=is_own)
-        scores = lift(used, masks[own], masks[other]) * np.sqrt(masks[own] @ used)
-        return quote(groups[own], [side], words, best_phrases(pool, scores))
+        group = self._each[own]
+        side = Side(group.relevance, rates * _maybe_more(used, here, there), allows=is_own)
+        scores = lift(used, here, there) * np.sqrt(self._rates[own])
+        return quote(group, [side], words, best_phrases(self._pool, scores, here @ used))
 
-    def is_shared(sentence: int) -> bool:
-        if sizes.min() < _SMALL_GROUP:
-            return bool(said_by(sentence, _NEAR).all())
-        shares = said_by(sentence, _ALIKE)
+    def both(self, words: int) -> Summary:
+        pool, terms = self._pool, len(self._pool.terms)
+        rates = np.minimum(*self._rates)
+        rates /= max(rates[:terms].sum(), 1e-12)
+        # One word in common, as in "great pool" and "great food", makes no shared point.
+        enough = pool.content @ (rates[:terms] > 0) >= np.minimum(np.diff(pool.content.indptr), 2)
+        texts = np.minimum(*(mask @ self._used for mask in self._masks))
+        keywords = best_phrases(pool, rates * (texts > 0), texts)
+        tests = [self._is_touched_on]
+        if self._sizes.min() >= _SMALL_GROUP:
+            tests.insert(0, self._is_as_common)
+        for test in tests:
+            side = Side(self._either.relevance * enough, rates, allows=test)
+            summary = quote(self._either, [side], words, keywords)
+            if summary.text:
+                break
+        return summary
+
+    def _is_as_common(self, sentence: int) -> bool:
+        shares = self._said_by(sentence, _ALIKE)
         return bool(shares.min() >= _ALSO_SAID * shares.max())
 
-    def both() -> Summary:
-        shared, terms = np.minimum(*rates), len(pool.terms)
-        # One word in common, as in "great pool" and "great food", makes no shared point.
-        enough = pool.content @ (shared[:terms] > 0) >= np.minimum(np.diff(pool.content.indptr), 2)
-        shared /= max(shared[:terms].sum(), 1e-12)
-        side = Side(either.relevance * enough, shared, allows=is_shared)
-        scores = np.minimum(a @ used / sizes[0], b @ used / sizes[1])
-        return quote(either, [side], words, best_phrases(pool, scores))
+    def _is_touched_on(self, sentence: int) -> bool:
+        return bool(self._said_by(sentence, _NEAR).all())
 
-    return Comparison(only(0, 1), only(1, 0), both())
+    def _shares_saying(self, sentence: int, closeness: float) -> Weights:
+        rows = self._pool.rows[self._either.agreeing(sentence, closeness)]
+        return np.asarray([mask[rows].sum() for mask in self._masks] / self._sizes)
 
 
 def _maybe_more(used: Any, own: Mask, other: Mask) -> Weights:

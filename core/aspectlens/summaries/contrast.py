@@ -35,9 +35,9 @@ def against_background(
     novelty = lift(used, target | twins, siblings) * (lift(used, target, background) > 0)
     lifts = (1 - _NOVELTY_WEIGHT) * saliency + _NOVELTY_WEIGHT * novelty
     lifts = _consistent(pool.counts[np.flatnonzero(own.relevance)], lifts)
-    rates = subject.quarry.selector.rates(own.relevance) * lifts**2
-    side = Side(own.relevance * (pool.counts @ lifts > 0), rates)
-    return quote(own, [side], words, best_phrases(pool, lifts * np.sqrt(target @ used)))
+    rates = subject.quarry.selector.rates(own.relevance)
+    side = Side(own.relevance * (pool.counts @ lifts > 0), rates * lifts**2)
+    return quote(own, [side], words, best_phrases(pool, lifts * np.sqrt(rates), target @ used))
 
 
 def _nearest(used: Any, target: Mask, background: Mask) -> Mask:
@@ -45,11 +45,8 @@ def _nearest(used: Any, target: Mask, background: Mask) -> Mask:
     rarity = np.log((1 + used.shape[0]) / (1 + used.sum(axis=0))) ** 2
     closeness = used @ (target @ used * rarity) / np.sqrt(used @ rarity + 1e-9)
     rows = np.flatnonzero(background)
-    twins = np.zeros(len(background), dtype=bool)
-    twins[rows[np.argsort(-closeness[rows], kind="stable")[: round(_TWIN_SHARE * len(rows))]]] = (
-        True
-    )
-    return twins
+    ranked = rows[np.argsort(-closeness[rows], kind="stable")]
+    return np.isin(np.arange(len(background)), ranked[: round(_TWIN_SHARE * len(rows))])
 
 
 def _consistent(counts: Any, lifts: Weights) -> Weights:

@@ -1,5 +1,6 @@
 """What single words mean, from MiniLM's word-piece table alone: no transformer is run."""
 
+import zlib
 from collections.abc import Sequence
 from functools import cache
 
@@ -20,13 +21,19 @@ _BLAME = """
     ugly slow difficult broken stale waste worst noisy cramped flimsy angry overpriced
 """
 _RIDGE = 0.3
+_LAST_LATIN = "\u0250"
 
 
 def word_vectors(words: Sequence[str]) -> Floats:
     """Unit rows, shape (words, width)."""
     from aspectlens.lenses.keywords.passages import _spell  # imports PyTorch
 
-    return unit_rows(_spell(None, list(words), _WIDTH))
+    vectors = _spell(None, list(words), _WIDTH)
+    # The table spells other scripts letter by letter, which makes all their words look alike.
+    for row, word in enumerate(words):
+        if word > _LAST_LATIN:
+            vectors[row] = np.random.default_rng(zlib.crc32(word.encode())).normal(size=_WIDTH)
+    return unit_rows(vectors)
 
 
 def leanings(vectors: Floats) -> Floats:

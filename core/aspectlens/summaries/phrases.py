@@ -1,5 +1,6 @@
 """Which phrases one set of texts uses more than another."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from aspectlens.corpus.function_words import is_worth_listing
 from aspectlens.summaries.pool import Mask, Pool, Weights
 from aspectlens.summaries.subject import Subject
 
+_ONE_PHRASE = re.compile(r"\w+[ -]\w+")
 _KEYWORDS = 10
 _PHRASE_BONUS = 1.4  # two words say more than one
 
@@ -26,7 +28,7 @@ def phrases_used(subject: Subject) -> Any:
 def lift(used: Any, own: Mask, other: Mask) -> Weights:
     """From 0 to 1: how much more often than the other texts these use a phrase.
 
-    One standard error is taken off, so that chance sets nothing apart.
+    About a standard error is taken off, so that chance sets nothing apart.
     """
     here, there = own @ used, other @ used
     if not there.any():
@@ -36,8 +38,10 @@ def lift(used: Any, own: Mask, other: Mask) -> Weights:
     return np.asarray(np.maximum(excess, 0) / np.maximum(here + there * scale, 1))
 
 
-def best_phrases(pool: Pool, scores: Weights) -> list[str]:
-    """The best phrases, no two with a word in common."""
+def best_phrases(pool: Pool, scores: Weights, texts: Weights) -> list[str]:
+    """No two with a word in common, and from one text only if no two texts share any."""
+    repeated = scores * (texts > 1)
+    scores = repeated if repeated.any() else scores
     terms = len(pool.terms)
     scores = np.concatenate([scores[:terms], _PHRASE_BONUS * scores[terms:]])
     keywords: list[str] = []
@@ -45,6 +49,8 @@ def best_phrases(pool: Pool, scores: Weights) -> list[str]:
     for feature in np.argsort(-scores, kind="stable")[: 5 * _KEYWORDS]:
         parts = [int(feature)] if feature < terms else pool.pairs[feature - terms].tolist()
         if scores[feature] > 0 and seen.isdisjoint(parts):
-            seen.update(parts)
-            keywords.append(pool.spelling(parts))
+            spelling = pool.spelling(parts)
+            if len(parts) == 1 or _ONE_PHRASE.fullmatch(spelling):
+                seen.update(parts)
+                keywords.append(spelling)
     return keywords[:_KEYWORDS]

@@ -3,6 +3,7 @@
 Nothing here, or in what works from it, grows faster than the number of words.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -23,6 +24,7 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Weights = NDArray[np.float64]
 
+_SPELLINGS_SEEN = 200
 _BYTES_IN_A_WORD = 12  # at most, so that scripts without spaces have a length too
 
 
@@ -44,11 +46,12 @@ class Pool:
         else:
             words, spelling_ids, spellings = reading, reading.term_ids.astype(int), reading.terms
         quotable = words.in_title == self.in_title[words.rows]
-        self._cut(words.rows[quotable], words.starts[quotable])
+        self._word_starts, self._word_ends = words.starts[quotable], words.ends[quotable]
+        self._cut(words.rows[quotable])
         self._name_terms(spelling_ids[quotable], spellings)
         self._count_features()
 
-    def _cut(self, word_rows: NDArray[Any], word_starts: NDArray[Any]) -> None:
+    def _cut(self, word_rows: NDArray[Any]) -> None:
         places = [
             (row, *edges)
             for row, text in enumerate(self.sources)
@@ -56,7 +59,7 @@ class Pool:
             if edges[0] < edges[1]
         ]
         rows, starts, ends = np.array(places, dtype=np.intp).reshape(-1, 3).T
-        owners = _locate(rows, starts, word_rows, word_starts)
+        owners = _locate(rows, starts, word_rows, self._word_starts)
         opens = np.diff(owners, prepend=-1) > 0
         used = owners[opens]
         self.owners: Indices = opens.cumsum() - 1  # each word's sentence
@@ -119,12 +122,17 @@ class Pool:
         return own.assign(sentence=_locate(self.rows, self.starts, own["row"].to_numpy(), last))
 
     def spelling(self, terms: list[int]) -> str:
-        """How these terms are most often spelt where they follow each other."""
+        """What most often stands in the texts where these terms follow each other."""
         starts = np.flatnonzero(self.term_ids[: len(self.term_ids) - len(terms) + 1] == terms[0])
         runs = starts[:, None] + np.arange(len(terms))
-        runs = runs[(self.term_ids[runs] == terms).all(axis=1)]
-        spelt, counts = np.unique(self._spelling_ids[runs], axis=0, return_counts=True)
-        return " ".join(self._spellings[at] for at in spelt[counts.argmax()])
+        runs = runs[(self.term_ids[runs] == terms).all(axis=1)][:_SPELLINGS_SEEN]
+        spelt = Counter(
+            self.sources[self.rows[self.owners[run[0]]]][
+                self._word_starts[run[0]] : self._word_ends[run[-1]]
+            ].lower()
+            for run in runs
+        )
+        return spelt.most_common(1)[0][0]
 
     def words_among(self, spellings: Collection[str]) -> Mask:
         among = np.array([spelling in spellings for spelling in self._spellings], dtype=bool)

@@ -6,7 +6,7 @@ overlap with that summary per word spent. This replaces PageRank and maximal mar
 on a similarity graph: it needs no graph, and repeats lose their worth by themselves.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -16,7 +16,7 @@ import scipy
 
 from aspectlens.discourse.openers import opens_with_connective
 from aspectlens.summaries.agreement import FILLERS, Agreement
-from aspectlens.summaries.pool import Mask, Pool, Weights
+from aspectlens.summaries.pool import Indices, Mask, Pool, Weights
 
 _FIRST_PERSON = frozenset({"i", "im", "ive", "me", "mine", "my", "myself", "our", "us", "we"})
 _SOMEONE_ELSE = frozenset({"daughter", "he", "her", "him", "his", "husband", "she", "son", "wife"})
@@ -79,7 +79,7 @@ class Selector:
         that is due has nothing left that fits and another's turn would overdraw its share.
         """
         said = np.zeros(self._pool.counts.shape[1])
-        sides = [replace(side, rates=self._concentrated(side.rates)) for side in sides]
+        sides = [replace(side, rates=self._concentrated(side.rates) * words) for side in sides]
         taken: list[list[int]] = [[] for _ in sides]
         shares = np.array([side.share for side in sides])
         room, fresh = words, np.ones(len(self._pool), dtype=bool)
@@ -87,7 +87,7 @@ class Selector:
             seats = np.array([len(own) for own in taken])
             turns = np.argsort((2 * seats + 1) / shares, kind="stable")
             for turn in turns[(seats < shares * (seats.sum() + 1))[turns]]:
-                best = self._best(sides[turn], fresh, said, room, words)
+                best = self._best(sides[turn], fresh, said, room, unheard=not taken[turn])
                 if best is not None:
                     break
             else:
@@ -106,20 +106,21 @@ class Selector:
         content = np.sort(rates[np.flatnonzero(self._pool.is_content)])[-_VOCABULARY:].sum()
         return np.where(self._is_content, rates * _CONTENT_SHARE / max(content, 1e-12), rates)
 
-    def _best(self, side: Side, fresh: Mask, said: Weights, room: int, words: int) -> int | None:
+    def _best(self, side: Side, fresh: Mask, said: Weights, room: int, unheard: bool) -> int | None:
         pool = self._pool
         fitting = (side.relevance > 0) & (pool.lengths <= room)
         candidates = np.flatnonzero(fitting & fresh)
         lengths = pool.lengths[candidates]
         stranded = np.where(room - lengths <= _FRAGMENT + 1, room - lengths, 0)
-        gains = self._gains(pool.counts[candidates], side.rates * words, said) + 1e-9
+        gains = self._gains(pool.counts[candidates], side.rates, said) + 1e-9
         scores = np.zeros(len(pool))
         scores[candidates] = gains / (lengths + stranded + _OVERHEAD)
         scores *= side.relevance * self._priors
-        ranked = candidates[np.argsort(-scores[candidates], kind="stable")[:_MOST_TRIED]].tolist()
+        order = candidates[np.argsort(-scores[candidates], kind="stable")]
+        ranked = list(islice(_distinct(pool, order), _MOST_TRIED))
         standing = (at for at in ranked if not opens_with_connective(pool.quote(at)))
         finalists = list(islice(filter(side.allows, standing), _FINALISTS))
-        if not finalists and room == words:  # a dangling "But" is better than no summary
+        if not finalists and unheard:  # a dangling "But" is better than silence
             finalists = list(islice(filter(side.allows, ranked), 1))
 
         def merit(sentence: int) -> float:
@@ -143,15 +144,21 @@ class Selector:
         return np.asarray(counts.sign() @ once + (counts > 1) @ twice)
 
 
+def _distinct(pool: Pool, sentences: Indices) -> Iterator[int]:
+    seen = set()
+    for sentence in map(int, sentences):
+        if (quote := pool.quote(sentence)) not in seen:
+            seen.add(quote)
+            yield sentence
+
+
 def _priors(pool: Pool) -> Weights:
     """How fit each sentence is for a summary: a general statement is, an anecdote less so."""
     priors = np.ones(len(pool))
     for spellings, prior in _PRIORS.items():
         priors[pool.sums(pool.words_among(spellings)) > 0] *= prior
     quotes = map(pool.quote, range(len(pool)))
-    odd = np.array(
-        [quote[0].islower() or quote[-1].isalnum() or "?" in quote for quote in quotes], dtype=bool
-    )
-    priors[odd | (pool.lengths <= _FRAGMENT)] *= _ODD_PRIOR
+    odd = [quote[0].islower() or quote[-1].isalnum() or "?" in quote for quote in quotes]
+    priors[np.array(odd, dtype=bool) | (pool.lengths <= _FRAGMENT)] *= _ODD_PRIOR
     priors[np.diff(pool.content.indptr) < 2] *= _ODD_PRIOR
     return priors

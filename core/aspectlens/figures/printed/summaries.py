@@ -38,32 +38,34 @@ def summaries_figure(sections: Sequence[Section], sentiments: Sequence[str]) -> 
     canvas, top = Canvas("double"), MARGIN
     room = canvas.room - _INDENT - _SOURCE_ROOM - 8
     caption = "Verbatim quotes, each with how many texts say the same and the id of its source."
-    for title, summary, _ in sections:
+    for done, (title, summary, _) in enumerate(sections):
+        quotes = summary.sentences.to_dict("records")
+        lines = [_lines(quote["text"], quote["sentiment"], sentiments, room) for quote in quotes]
+        # Half of a balanced summary would be all praise.
+        if done and top + sum(len(own) * _LINE + 1 for own in lines) > PAGE_HEIGHT - 55:
+            caption += f" The first {done} of {len(sections)} summaries."
+            break
         canvas.text(canvas.left, top + BODY, title, size=BODY, bold=True, room=canvas.room / 2)
         brief = in_brief(summary)
         canvas.text(canvas.right, top + BODY, brief, color=GREY, ha="right", room=canvas.room / 2)
         canvas.line([canvas.left, canvas.right], [top + BODY + 3] * 2)
-        top += BODY + 6
-        if summary.keywords:
-            top = canvas.note(top, ", ".join(summary.keywords)) + 2
-        for quote in summary.sentences.to_dict("records"):
-            mark = palette.sentiment_mark(quote["sentiment"], sentiments)
-            text = f"{mark} “{' '.join(quote['text'].split())}”"
-            lines = list(wrap(text, room, SMALL))
-            if top + len(lines) * _LINE > PAGE_HEIGHT - 45:
-                return canvas.finish(canvas.note(top + 2, f"{caption} Cut to fit the page."))
+        top = canvas.note(top + BODY + 6, ", ".join(summary.keywords))
+        for quote, own in zip(quotes, lines, strict=True):
             color = palette.sentiment_color(quote["sentiment"], sentiments)
-            canvas.box(canvas.left, top + 0.5, 1.5, len(lines) * _LINE - 1, facecolor=color)
-            source = f"{counted(quote['support'], 'text')} · {quote['id']}"
-            canvas.text(
-                canvas.right, top + SMALL, source, color=GREY, ha="right", room=_SOURCE_ROOM
-            )
-            for start, end in lines:
-                canvas.text(canvas.left + _INDENT, top + SMALL, text[start:end])
+            canvas.box(canvas.left, top + 0.5, 1.5, len(own) * _LINE - 1, facecolor=color)
+            note = f"{counted(quote['support'], 'text')} · {quote['id']}"
+            canvas.text(canvas.right, top + SMALL, note, color=GREY, ha="right", room=_SOURCE_ROOM)
+            for line in own:
+                canvas.text(canvas.left + _INDENT, top + SMALL, line)
                 top += _LINE
-            top += 1.0
+            top += 1
         top += 5
     return canvas.finish(canvas.note(top, caption))
+
+
+def _lines(quote: str, sentiment: str, sentiments: Sequence[str], room: float) -> list[str]:
+    text = f"{palette.sentiment_mark(sentiment, sentiments)} “{' '.join(quote.split())}”"
+    return [text[start:end] for start, end in wrap(text, room, SMALL)]
 
 
 @print_settings()
@@ -123,7 +125,7 @@ def _items(canvas: Canvas, top: float, items: pd.DataFrame) -> float:
 
 
 def _ticks(canvas: Canvas, top: float, ends: Sequence[float], edges: Sequence[float]) -> None:
-    for tick in MaxNLocator(5).tick_values(*ends):
+    for tick in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(*ends):
         if ends[0] <= tick <= ends[1]:
             x = float(np.interp(tick, ends, edges))
             canvas.line([x, x], [top, top + 2], color=GREY)
