@@ -2,6 +2,9 @@
 
 import argparse
 import json
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,8 +25,22 @@ def beer(data: Path) -> None:
     _print_draws("beer/annotated, the beer lens", rows, "beer", [20] * _DRAWS)
 
 
+def cold(data: Path) -> None:
+    """The command in a new process: imports, loading the model, learning and reading again."""
+    rows = load_rows(data, "beer/annotated")
+    study = al.analyze([row["text"] for row in rows], "beer")
+    with TemporaryDirectory() as folder:
+        _correct(study, rows[:40:2])
+        study.save(folder)
+        command = [sys.executable, "-m", "aspectlens.cli", "learn", folder]
+        clock, cpu = time.perf_counter(), os.times().children_user
+        subprocess.run(command, check=True, capture_output=True)
+        seconds = {"seconds": time.perf_counter() - clock, "CPU s": os.times().children_user - cpu}
+    print_table("Twenty corrected texts of 478", {"aspectlens learn": seconds})
+
+
 def sizes(data: Path) -> None:
-    _print_draws("beer/annotated", load_rows(data, "beer/annotated"), "beer", [3, 5, 10, 50, 200])
+    _print_draws("beer/annotated", load_rows(data, "beer/annotated"), "beer", [3, 5, 10, 100])
 
 
 def pico(data: Path) -> None:
@@ -53,13 +70,12 @@ def transfer(data: Path) -> None:
 
 
 def _print_draws(title: str, rows: Sequence[Row], lens: str, counts: Sequence[int]) -> None:
-    with TemporaryDirectory() as folder:
-        al.analyze([row["text"] for row in rows], lens).save(folder)
-        results = {}
-        for draw, count in enumerate(counts):
-            chosen = np.random.default_rng(draw).choice(range(0, len(rows), 2), count, False)
+    analysed, results = al.analyze([row["text"] for row in rows], lens), {}
+    for draw, count in enumerate(counts):
+        chosen = np.random.default_rng(draw).choice(range(0, len(rows), 2), count, False)
+        with TemporaryDirectory() as folder:
+            analysed.save(folder)
             study = al.load(folder)
-            study.save(Path(folder) / f"draw-{draw}")
             results[f"draw {draw}, {count} texts"] = _learn(study, rows, chosen.tolist())
     if len(set(counts)) == 1:
         results["mean"] = pd.DataFrame(results).mean(axis=1).to_dict()  # type: ignore[assignment]
@@ -96,7 +112,7 @@ def _correct(study: al.Study, rows: Sequence[Row]) -> None:
         study.import_spans(file)
 
 
-PARTS = {"beer": beer, "sizes": sizes, "pico": pico, "transfer": transfer}
+PARTS = {"beer": beer, "cold": cold, "sizes": sizes, "pico": pico, "transfer": transfer}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

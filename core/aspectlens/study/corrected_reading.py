@@ -14,6 +14,7 @@ from aspectlens.study.corrections import Highlights
 
 _PLACE = ["row", "in_title", "aspect", "start", "end"]
 _NOT_SAID = -2
+_WORDS_CONSULTED = 2_000_000  # for a vector, so that a correction is quick in any study
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -96,32 +97,35 @@ def _vectors(reading: Reading, rows: Rows, own: Reading, marked: Mask) -> NDArra
         moved = np.flatnonzero((same < either) & (left > 0))
         if len(moved):
             kept = (same[moved] / either[moved])[:, None].astype(np.float32)
-            guess = _guess(reading, rows, aspect, own, now & np.isin(own.rows, moved))[moved]
+            chosen = now & np.isin(own.rows, moved)
+            guess = _guess(reading, rows[moved], aspect, own, chosen)[moved]
             vectors[moved, aspect] = unit_rows(kept * vectors[moved, aspect] + (1 - kept) * guess)
         vectors[left == 0, aspect] = 0
     return vectors.astype(np.float16)
 
 
 def _guess(
-    reading: Reading, rows: Rows, aspect: int, own: Reading, chosen: Mask
+    reading: Reading, doubted: Rows, aspect: int, own: Reading, chosen: Mask
 ) -> NDArray[np.float32]:
-    """For each of `own`, a mean of the vectors of the texts that use its chosen words."""
+    """For each of `own`, a mean of the vectors of other texts that use its chosen words."""
     from scipy import sparse
 
     size = len(reading.terms)
     is_wanted = np.bincount(own.term_ids[chosen], minlength=size) > 0
-    uses = np.flatnonzero((is_wanted & reading.is_content)[reading.term_ids])
+    uses = np.flatnonzero((is_wanted & reading.is_content)[reading.term_ids[:_WORDS_CONSULTED]])
     weights = reading.gates[uses, aspect].astype(np.float32) ** 2 + 0.05
     users = sparse.csr_array(
         (weights, (reading.term_ids[uses], reading.rows[uses])), (size, len(reading))
     )
     vectors = reading.vectors[:, aspect].astype(np.float32)
-    has = vectors.any(axis=1)
+    has = np.asarray(vectors.any(axis=1))
     center = vectors.sum(axis=0) / max(has.sum(), 1)
-    deviations = np.where(has[:, None], vectors - center, 0)
+    has[doubted] = False
     # A common word's deviations cancel, so rare and telling words count for most.
     wanted = np.flatnonzero(is_wanted)
-    meanings = users[wanted] @ deviations / (users[wanted] @ has + 1)[:, None]
+    users = users[wanted] * has
+    totals = users.sum(axis=1)[:, None]
+    meanings = (users @ vectors - totals * center) / (totals + 1)
     guesses = np.zeros((len(own), len(center)), dtype=np.float32)
     np.add.at(guesses, own.rows[chosen], meanings[np.searchsorted(wanted, own.term_ids[chosen])])
     spread = np.sqrt(max(1 - center @ center, 0))

@@ -33,7 +33,7 @@ def as_step(summary: str, texts: Mapping[str, Highlights | None]) -> dict[str, A
     """One step that undo takes back, as JSON. None gives a text back to the lens."""
     # A span is one string: as a list it would take six lines of the manifest.
     stored = {
-        digest: own and {name: [" ".join(map(str, s)) for s in own[name]] for name in own}
+        digest: {name: [" ".join(map(str, s)) for s in own[name]] for name in own} if own else None
         for digest, own in texts.items()
     }
     return {"summary": summary, "texts": stored}

@@ -84,7 +84,8 @@ class Learning(Correcting):
                 ". Correct or confirm more: about twenty teach a lens well."
             )
         rows = [by_digest[digest] for digest in sorted(by_digest)]
-        return rows[: max(np.count_nonzero(lengths[rows].cumsum() <= _MOST_WORDS), FEWEST_TEXTS)]
+        fitting = int(np.count_nonzero(lengths[rows].cumsum() <= _MOST_WORDS))
+        return rows[: max(fitting, FEWEST_TEXTS)]
 
     def _read_again(self, lens: Lens, progress: Progress) -> None:
         earlier = self._contents

@@ -47,7 +47,7 @@ def span_table(texts: Texts, ids: Iterable[str] | None) -> pd.DataFrame:
     table = texts.table.loc[chosen, ["id", "title", "text"]]
     return table.assign(
         spans=table["id"].astype(object).map(lambda text_id: spans[text_id]),
-        aspects=[texts.lens.aspects] * len(table),
+        aspects=pd.Series([texts.lens.aspects] * len(table), index=table.index, dtype=object),
     )
 
 

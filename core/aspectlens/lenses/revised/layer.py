@@ -51,7 +51,9 @@ class Seen(NamedTuple):
         )
 
     def take(self, chosen: Mask) -> Self:
-        return self._make(part[chosen] for part in self)
+        return type(self)(
+            self.rows[chosen], self.sentences[chosen], self.margins[chosen], self.inputs[chosen]
+        )
 
 
 def shifts(weights: Floats, seen: Seen) -> Floats:

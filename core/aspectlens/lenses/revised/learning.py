@@ -117,7 +117,7 @@ class _Exam:
         scores = zip(
             self._lens.aspects, _f1(marked & self.counts, self.truth).tolist(), strict=True
         )
-        had = self.truth.any(axis=0)
+        had = np.asarray(self.truth.any(axis=0))
         return {aspect: round(score, 4) for at, (aspect, score) in enumerate(scores) if had[at]}
 
 
@@ -127,9 +127,9 @@ def _check_teachable(lens: RevisedLens, exam: _Exam) -> None:
             "The corrected texts have no highlights, so the lens could only learn to find nothing. "
             "Correct some texts that do mention an aspect."
         )
-    if exam.wanted[exam.judged].all():
+    if (exam.wanted == exam.wanted[0]).all():
         raise InputError(
-            "Every word of the corrected texts is highlighted, so the lens could only learn to "
+            "Every word of the corrected texts has one aspect, so the lens could only learn to "
             "highlight everything. Correct some texts that are also about other things."
         )
     if lens.lessons and lens.lessons[-1].corrections == exam.digest:
