@@ -15,12 +15,13 @@ from aspectlens.lenses.keywords import KeywordLens
 from aspectlens.lenses.keywords.sample import absent_keywords
 from aspectlens.lenses.typed_keywords import format_keywords, parse_keywords
 from aspectlens.study.lens_preview import LensPreview, preview_lens, sample_of
-from pages.shared import state, work
+from pages.shared import state, teaching, work
 from pages.shared.filters import kept
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.widgets import clickable, label, notice, small
 
 _USUAL_SENTIMENTS = "positive: good, great, excellent\nnegative: bad, terrible, poor"
+_KEYWORDS, _EXAMPLES, _FILE = "From keywords", "From examples", "From a lens file"
 
 
 def texts_at_hand() -> tuple[str, Corpus]:
@@ -119,7 +120,9 @@ def show_preview(corpus: Corpus, lens: KeywordLens) -> None:
     st.html(lens_panels.sample_texts(preview))
 
 
-def offer_to_apply(name: str, corpus: Corpus, lens: KeywordLens) -> None:
+def offer_to_apply(
+    name: str, corpus: Corpus, lens: Lens, file: str | bytes, file_name: str
+) -> None:
     with st.container(horizontal=True):
         if st.button(f"Apply to all {corpus.report.analyzable:,} texts", type="primary"):
             earlier = None if "waiting for a lens" in st.session_state else state.study_folder()
@@ -127,12 +130,15 @@ def offer_to_apply(name: str, corpus: Corpus, lens: KeywordLens) -> None:
             state.go_to("read")
         st.download_button(
             "Save the lens",
-            lens.to_toml(),
-            "lens.toml",
+            file,
+            file_name,
             icon=":material/download:",
             on_click="ignore",
         )
     small(f"This makes a new study of “{name}”. Earlier studies stay as they are.")
+
+
+def warn_of_absent_keywords(corpus: Corpus, lens: KeywordLens) -> None:
     typed = [keyword for group in lens.info.settings["keywords"].values() for keyword in group]
     if absent := absent_keywords(
         typed, corpus.table["title"].tolist(), corpus.table["text"].tolist()
@@ -140,8 +146,7 @@ def offer_to_apply(name: str, corpus: Corpus, lens: KeywordLens) -> None:
         notice(f"In no text, so check the spelling: {', '.join(absent)}", "warning")
 
 
-with frame("Lens", "Which aspects do you care about? Name them, and see at once what they find."):
-    name, corpus = texts_at_hand()
+def draft_from_keywords(name: str, corpus: Corpus) -> None:
     editor, results = st.columns([2, 3], gap="large")
     lens = None
     with editor, plain_errors():
@@ -151,4 +156,40 @@ with frame("Lens", "Which aspects do you care about? Name them, and see at once 
         with results:
             show_preview(corpus, lens)
         with editor:
-            offer_to_apply(name, corpus, lens)
+            offer_to_apply(name, corpus, lens, lens.to_toml(), "lens.toml")
+            warn_of_absent_keywords(corpus, lens)
+
+
+def train_or_open(name: str, corpus: Corpus, way: str) -> None:
+    editor, results = st.columns([2, 3], gap="large")
+    if way == _EXAMPLES:
+        with editor, plain_errors():
+            teaching.offer_training(corpus)
+        with results, plain_errors():
+            offer_trained(name, corpus, teaching.trained_lens())
+    else:
+        with editor, plain_errors():
+            lens = teaching.opened_lens()
+            with results, plain_errors():
+                offer_trained(name, corpus, lens)
+
+
+def offer_trained(name: str, corpus: Corpus, lens: Lens) -> None:
+    offer_to_apply(name, corpus, lens, lens._to_bytes(), "lens.safetensors")
+    teaching.show_lens(corpus, lens)
+
+
+with frame("Lens", "Which aspects do you care about? Name them, and see at once what they find."):
+    name, corpus = texts_at_hand()
+    way = st.segmented_control(
+        "Make the lens",
+        [_KEYWORDS, _EXAMPLES, _FILE],
+        default=_KEYWORDS,
+        required=True,
+        label_visibility="collapsed",
+        **kept("lens way"),
+    )
+    if way == _KEYWORDS:
+        draft_from_keywords(name, corpus)
+    else:
+        train_or_open(name, corpus, way)

@@ -1,0 +1,129 @@
+"""The Lens page's trained lenses: train one from examples, or open its file."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from aspectlens import Corpus, Lens
+from aspectlens.corpus.model import CORE_COLUMNS, ORIGINAL_FIELDS
+from aspectlens.figures import training
+from aspectlens.figures.lens_panels import sample_texts
+from aspectlens.figures.markup import aspect_key
+from aspectlens.lenses.catalog import restore_lens
+from aspectlens.lenses.teaching import tables, train_lens
+from aspectlens.lenses.teaching.report import TrainingReport
+from aspectlens.study import analyze
+from aspectlens.study.background import Jobs
+from aspectlens.study.lens_preview import sample_of
+from pages.shared import sources, state, work
+from pages.shared.filters import kept
+from pages.shared.frame import nothing_to_show
+from pages.shared.widgets import download, label, notice, small
+
+_TRAININGS = Jobs()
+_OWN_COLUMNS = "Columns of these texts"
+_SOURCES = {
+    "ratings": ("Ratings or groups", "A column for each aspect, of numbers or of names."),
+    "groups": ("Numbered groups", "A column for each aspect. Its numbers are only names."),
+    "triplets": ("Triplets", "The columns aspect, text, similar and different."),
+    "summaries": ("Summaries", "The column group, and a column of summaries for each aspect."),
+    "spans": ("Spans", "JSON Lines or a spaCy DocBin with labelled spans."),
+}
+
+
+def offer_training(corpus: Corpus) -> None:
+    origins = [_OWN_COLUMNS, "Another file"]
+    if st.radio("Learn from", origins, horizontal=True, **kept("examples")) == _OWN_COLUMNS:
+        table, source, text = corpus.table, "ratings", None
+        offered = [name for name in table if name not in (*CORE_COLUMNS, ORIGINAL_FIELDS)]
+        if not (offered := [name for name in offered if table[name].nunique() > 1]):
+            raise nothing_to_show("These texts have no column of ratings or groups. Bring a file.")
+    else:
+        table, source, text = _ask_for_file()
+        offered = list(table.columns)
+    aspects = None
+    if source not in ("triplets", "spans"):
+        aspects = st.multiselect(
+            "Aspects", offered, placeholder="A column for each", **kept("trained aspects")
+        )
+    with st.expander("Name and seed"):
+        name = st.text_input("Name of the lens", placeholder="trained", **kept("trained name"))
+        seed = st.number_input("Seed", 0, help="The same seed gives the same lens.", **kept("seed"))
+    if st.button("Train", disabled=aspects == [] or _TRAININGS.is_running(_owner())):
+        options = {"source": source, "text": text, "name": name.strip() or "trained", "seed": seed}
+        train = partial(train_lens, table, aspects, **options)
+        _TRAININGS.start(_owner(), lambda progress: train(progress=progress))
+        st.rerun()
+
+
+def _ask_for_file() -> tuple[pd.DataFrame, str, str | None]:
+    source = st.selectbox(
+        "It holds", _SOURCES, format_func=lambda key: _SOURCES[key][0], **kept("example kind")
+    )
+    small(_SOURCES[source][1])
+    if (upload := st.file_uploader("A file of examples")) is None:
+        raise nothing_to_show()
+    table = _read(sources.saved(upload), source)
+    if source == "spans":
+        return table, source, None
+    return table, source, st.selectbox("Text", table.columns, None, placeholder="Guess the column")
+
+
+@st.cache_resource(max_entries=2, ttl="1h", show_spinner="Reading the file")
+def _read(path: Path, source: str) -> pd.DataFrame:
+    return tables.as_frame(path, source)
+
+
+def _owner() -> Path:
+    """A training belongs to the open study, or to this tab's files that wait for a lens."""
+    return sources.scratch() if "waiting for a lens" in st.session_state else state.study_folder()
+
+
+def trained_lens() -> Lens:
+    """The latest training's result. Until there is one, the page ends here."""
+    job = _TRAININGS.get(_owner())
+    if job is not None and job.running:
+        work.watch(job, "training")
+        small("This takes a few minutes at most. You can use the other pages meanwhile.")
+        raise nothing_to_show()
+    if job is not None and job.error:
+        notice(job.error, "error")
+        raise nothing_to_show()
+    if job is None or not isinstance(job.result, Lens):
+        raise nothing_to_show(
+            "Have you ratings, groups or marked passages already? A lens can learn from them "
+            "which words speak of each aspect, and which texts are alike in it. Choose what to "
+            "learn from, and press Train. A thousand texts or more make a useful lens."
+        )
+    return job.result
+
+
+def opened_lens() -> Lens:
+    upload = st.file_uploader("A trained lens", type="safetensors")
+    if upload is None:
+        raise nothing_to_show("Choose a lens file that you or a colleague trained and saved.")
+    return restore_lens(upload.getvalue())
+
+
+def show_lens(corpus: Corpus, lens: Lens) -> None:
+    for note in lens.info.notes:
+        notice(note, "warning")
+    if report := TrainingReport.of(lens.info):
+        label("How well it tells the aspects apart")
+        small(report.cross_auc_meaning)
+        st.html(training.cross_auc_table(report))
+        download("cross-auc", table=lambda: report.cross_auc.reset_index(names="row"))
+        label("How the training went")
+        small(report.summary)
+        st.plotly_chart(training.live_losses(report), config={"displayModeBar": False})
+        download("loss", figure=partial(training.losses_figure, report), table=report.losses.copy)
+    label("How it reads these texts")
+    st.html(_samples(sample_of(corpus), lens.info.fingerprint, lens))
+
+
+@st.cache_resource(max_entries=8, show_spinner="Trying the lens on a sample")
+def _samples(sample: pd.DataFrame, fingerprint: str, _lens: Lens) -> str:
+    study = analyze(sample, _lens)
+    return " ".join(aspect_key(study, aspect) for aspect in study.aspects) + sample_texts(study)
