@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import aspectlens as al
+from aspectlens.lenses.reading import unit_rows
 from benchmarks import common
 
 ASPECTS = ["population", "intervention", "outcome"]
@@ -39,8 +40,7 @@ def score_highlights(data: Path, lens: str) -> None:
 def score_neighbors(data: Path, lens: str) -> None:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    rows = pd.DataFrame(common.load_rows(data, "cohen/included"))
-    rows = rows[(rows["text"] != "") & rows["included_abstract"] & rows["single_review"]]
+    rows = cohen_rows(data)
     reviews, joined = rows["review"].to_numpy(), (rows["title"] + " " + rows["text"]).tolist()
     study = al.analyze(rows[["title", "text"]], lens)
     vectors = [study.vectors(aspect) for aspect in ASPECTS]
@@ -55,16 +55,27 @@ def score_neighbors(data: Path, lens: str) -> None:
     common.print_table(f"Cohen reviews, {len(rows):,} abstracts", scores)
 
 
-def review_auc(vectors: Vectors, reviews: NDArray[np.object_]) -> float:
-    """Each text ranks the others by cosine. The mean AUC per review, then over reviews."""
-    from sklearn.metrics import roc_auc_score
-    from sklearn.metrics.pairwise import cosine_similarity
+def cohen_rows(data: Path) -> pd.DataFrame:
+    """The abstracts that Jain et al. scored on."""
+    rows = pd.DataFrame(common.load_rows(data, "cohen/included"))
+    return rows[(rows["text"] != "") & rows["included_abstract"] & rows["single_review"]]
 
-    per_text = [
-        roc_auc_score(np.delete(reviews == reviews[row], row), np.delete(cosines, row))
-        for row, cosines in enumerate(cosine_similarity(vectors))
-    ]
-    return float(pd.Series(per_text).groupby(reviews).mean().mean())
+
+def review_auc(vectors: Vectors, reviews: NDArray[np.object_]) -> float:
+    """The mean of `text_auc` per review, then over reviews."""
+    return float(pd.Series(text_auc(vectors, reviews)).groupby(reviews).mean().mean())
+
+
+def text_auc(vectors: Vectors, classes: NDArray[np.object_]) -> NDArray[np.float64]:
+    """Each text ranks the others by cosine; those of its own class should come first."""
+    from scipy.stats import rankdata
+
+    units, labels = unit_rows(vectors), pd.factorize(classes)[0]
+    others = ~np.eye(len(labels), dtype=bool)
+    ranks = rankdata((units @ units.T)[others].reshape(len(labels), -1), axis=1)
+    same = (labels[:, None] == labels)[others].reshape(ranks.shape)
+    alike, unlike = same.sum(axis=1), (~same).sum(axis=1)
+    return np.asarray(((ranks * same).sum(axis=1) - alike * (alike + 1) / 2) / (alike * unlike))
 
 
 def overlap(spaces: list[Vectors], k: int = 10) -> float:

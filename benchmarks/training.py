@@ -1,0 +1,167 @@
+"""Lenses trained from ratings and groups, and pico, beside the baselines of Jain et al. 2018.
+
+python -m benchmarks.training --data FOLDER [--only hotel|beer|cohen] [--method NAME ...]
+"""
+
+import argparse
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import aspectlens as al
+from aspectlens.lenses.reading import unit_rows
+from aspectlens.lenses.teaching.grading import grade
+from benchmarks import common, pico
+from benchmarks.baselines import abae, classic, dssm, nvdm
+from benchmarks.baselines.task import Settings, Task, Vectors
+
+OURS = "AspectLens"
+BASELINES: dict[str, Callable[[Task], Vectors]] = {
+    "TF-IDF": classic.tfidf,
+    "Doc2Vec": classic.doc2vec,
+    "LDA": classic.lda,
+    "NVDM": nvdm.nvdm,
+    "NVDM+triplets": nvdm.nvdm_with_triplets,
+    "ABAE": abae.abae,
+    "DSSM": dssm.dssm,
+    "MiniLM": classic.minilm,
+}
+_GROUP_SIZES = range(5, 101)
+
+
+def score_hotels(data: Path, methods: list[str]) -> None:
+    table = pd.DataFrame(common.load_rows(data, "hotel-restaurant/reviews"))
+    classes = table[["domain", "sentiment"]]
+    _compare(
+        "Hotels and restaurants", table, classes, Settings(10, 7, 200, 14, 200, (1, 4)), methods
+    )
+
+
+def score_beer(data: Path, methods: list[str]) -> None:
+    rows = common.load_rows(data, "beer/ratings")
+    table = pd.DataFrame([{"text": row["text"], **row["ratings"]} for row in rows])
+    ratings = table[["look", "aroma", "palate", "taste"]]
+    classes = (ratings >= 4).where(ratings != 3.5)
+    _compare("Beer", table, classes, Settings(4, 7, 145, 14, 200, (2, 4)), methods)
+
+
+def _compare(
+    title: str, table: pd.DataFrame, classes: pd.DataFrame, settings: Settings, methods: list[str]
+) -> None:
+    """A quarter of the rows is held out. Only its even rows were looked at to choose settings."""
+    aspects, is_test = list(classes.columns), table.index % 8 < 2
+    train, test, classes = table[~is_test], table[is_test], classes[is_test]
+    grades = grade(train[aspects].astype(str), groups=False)
+    task = Task(train["text"].tolist(), grades, test["text"].tolist(), settings)
+    halves = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
+    scores: dict[str, dict[str, dict[str, float]]] = {half: {} for half in halves}
+    for method in methods:
+        if method == OURS:
+            vectors = _train_ours(train[["text", *aspects]], task.test, classes)
+        else:
+            vectors = BASELINES[method](task)
+        spaces = vectors.transpose(1, 0, 2) if vectors.ndim == 3 else [vectors] * len(aspects)
+        for half, rows in halves.items():
+            scores[half][method] = {
+                aspect: max(agreement_auc(one[rows], classes[aspect].iloc[rows]) for one in tried)
+                for aspect, space in zip(aspects, spaces, strict=True)
+                for tried in [[space] if method == OURS else _plain_and_centered(space)]
+            }
+    for half, rows in halves.items():
+        count = len(task.test[rows])
+        common.print_table(f"{title}: AUC on {half} held-out rows ({count:,})", scores[half])
+
+
+def _train_ours(train: pd.DataFrame, test: list[str], classes: pd.DataFrame) -> Vectors:
+    started, cpu = time.perf_counter(), time.process_time()
+    lens = al.train_lens(train, aspects=list(classes.columns), seed=0)
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    print(f"\nTrained on {len(train):,} texts in {seconds:.0f} s ({cpu:.0f} CPU-seconds)")
+    study = al.analyze(test, lens)
+    for aspect, words in study.top_words(12).groupby("aspect", sort=False)["word"]:
+        print(f"{aspect}: {', '.join(words)}")
+    vectors = {aspect: study.vectors(aspect) for aspect in lens.aspects}
+    cross = {
+        aspect: {other: agreement_auc(own, classes[other]) for other in lens.aspects}
+        for aspect, own in vectors.items()
+    }
+    common.print_table("Cross AUC: the row's vectors, agreement on the column", cross)
+    return np.stack(list(vectors.values()), axis=1)
+
+
+def agreement_auc(vectors: Vectors, classes: pd.Series) -> float:
+    """Each text with a class ranks the others by cosine; those of its class should come first."""
+    known = classes.notna().to_numpy()
+    return float(pico.text_auc(vectors[known], classes.to_numpy()[known]).mean())
+
+
+def _plain_and_centered(vectors: Vectors) -> list[Vectors]:
+    """A study centres its vectors, so a baseline scores the better of the two."""
+    units = unit_rows(vectors)
+    return [units, units - units.mean(axis=0)]
+
+
+def score_cohen(data: Path, methods: list[str]) -> None:
+    """The baselines learn from the abstracts that pico did."""
+    rows = pico.cohen_rows(data)
+    trials = common.load_rows(data, "ebm-nlp/train")
+    more = [row["text"] for row in common.load_rows(data, "evidence-inference/trials")]
+    groups = pd.DataFrame({aspect: _stand_in_groups(trials, aspect) for aspect in pico.ASPECTS})
+    grades = grade(groups.reindex(range(len(trials) + len(more)), fill_value=""), groups=True)
+    test = (rows["title"] + " " + rows["text"]).tolist()
+    settings = Settings(7, 10, 200, 100, 300, (1, 6))
+    task = Task([*(row["text"] for row in trials), *more], grades, test, settings)
+    scores = {}
+    for method in methods:
+        if method == OURS:
+            study = al.analyze(rows[["title", "text"]], "pico")
+            tried = [np.hstack([study.vectors(aspect) for aspect in pico.ASPECTS])]
+        else:
+            tried = _plain_and_centered(unit_rows(BASELINES[method](task)).reshape(len(test), -1))
+        found = [pico.review_auc(vectors, rows["review"].to_numpy()) for vectors in tried]
+        scores[method] = dict(zip(("centred", "plain"), reversed(found), strict=False))
+    common.print_table(f"Cohen reviews: AUC on {len(test):,} abstracts", scores)
+
+
+def _stand_in_groups(trials: list[common.Row], aspect: str) -> NDArray[np.str_]:
+    """In place of Cochrane reviews: the word that a trial's spans of the aspect repeat most.
+
+    It must be a word of the title, and be marked in neither very few trials nor very many.
+    """
+    marked = [
+        Counter(
+            word
+            for span in trial["spans"]
+            if span["label"] == aspect
+            for word in re.findall(r"[a-z]{4,}", trial["text"][span["start"] : span["end"]].lower())
+        )
+        for trial in trials
+    ]
+    having = Counter(word for words in marked for word in words)
+    chosen = []
+    for trial, words in zip(trials, marked, strict=True):
+        title = trial["text"].partition("\n")[0].lower()
+        fitting = [word for word in words if having[word] in _GROUP_SIZES and word in title]
+        chosen.append(max(fitting, key=words.__getitem__, default=""))
+    return np.array(chosen)
+
+
+def main() -> None:
+    parts = {"hotel": score_hotels, "beer": score_beer, "cohen": score_cohen}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--method", choices=[OURS, *BASELINES], nargs="+", help="only these")
+    options = parser.parse_args()
+    for name in [options.only] if options.only else parts:
+        parts[name](options.data, options.method or [OURS, *BASELINES])
+
+
+if __name__ == "__main__":
+    main()
