@@ -102,7 +102,7 @@ class Plan:
         stream, held_out = Stream(self.documents, lexicon), Stream(self.held_out, lexicon)
         start = topics._network()
         start.from_vectors = None  # a text's vector would give away the sentence
-        network = LanguageNetwork(self.design, lexicon, start, self.seed).to(best_device())
+        network = LanguageNetwork(self.design, size, lexicon, start, self.seed).to(best_device())
         random = np.random.default_rng(self.seed)
         history = train(network, stream, held_out, self.epochs, random, progress)
 
@@ -124,7 +124,7 @@ class Plan:
             "words": pd.DataFrame({"word": lexicon.words, "term": lexicon.terms}),
             "history": history,
         }
-        weights = save({name: value.cpu() for name, value in network.state_dict().items()})
+        weights = save({name: value.cpu().half() for name, value in network.state_dict().items()})
         model = LanguageModel(tables, weights, settings)
         tables["examples"] = self._examples(model, len(topics), progress)
         return model

@@ -14,7 +14,7 @@ from torch.nn import functional
 from aspectlens.topics.language_text import NO_TERM
 from aspectlens.topics.network import TopicNetwork
 
-KEY_TERMS = 20  # the paper's top N
+_KEY_TERMS = 40  # the paper's top N
 _TINY = 1e-12
 
 Embed = Callable[[Tensor], Tensor]
@@ -75,13 +75,19 @@ class KeyTerms:
 Hint = Shares | KeyTerms
 
 
+def term_scores(topic_terms: Tensor) -> Tensor:
+    """High for a term that is likely in this topic and not in the others: (topics, terms)."""
+    return topic_terms.xlogy(topic_terms / topic_terms.mean(dim=0).clamp(min=_TINY))
+
+
 def key_terms_of_texts(bags: Tensor, shares: Tensor, topic_terms: Tensor, embed: Embed) -> KeyTerms:
-    """Each topic's likeliest terms among a text's own, of which every occurrence counts."""
+    """Each topic's top terms among a text's own, of which every occurrence counts."""
     with torch.no_grad():
         counts, terms = bags.topk(max(int((bags > 0).sum(dim=-1).max()), 1))
-        chances = (topic_terms.T[terms] * (counts > 0)[..., None]).mT  # (texts, topics, slots)
-        best = chances.topk(min(KEY_TERMS, terms.shape[1]), sorted=False).indices
-        chosen = torch.zeros_like(chances).scatter(-1, best, 1) * counts[:, None]
+        scores = term_scores(topic_terms).T[terms].mT  # (texts, topics, slots)
+        scores = scores.masked_fill((counts == 0)[:, None], -torch.inf)
+        best = scores.topk(min(_KEY_TERMS, terms.shape[1]), sorted=False).indices
+        chosen = torch.zeros_like(scores).scatter(-1, best, 1) * counts[:, None]
         chosen /= chosen.sum(dim=-1, keepdim=True).clamp(min=1)
     return KeyTerms.of(terms, shares @ chosen, embed)
 

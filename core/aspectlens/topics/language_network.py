@@ -4,6 +4,7 @@ Hints from the topic model are gated into the LSTM's output. Unlike in the paper
 also be drawn from a hint itself, which a short run learns to use much sooner.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from aspectlens.topics.language_hints import (
     key_terms_so_far,
     shares_so_far,
 )
-from aspectlens.topics.language_settings import SIZES, Design
+from aspectlens.topics.language_settings import SIZES, Design, Size
 from aspectlens.topics.language_text import NO_TERM, Lexicon, Stream
 from aspectlens.topics.network import TopicNetwork
 
@@ -50,12 +51,11 @@ class LanguageNetwork(nn.Module):
     word_of_term: Tensor
 
     def __init__(
-        self, design: Design, lexicon: Lexicon, topics: TopicNetwork, seed: int = 0
+        self, design: Design, size: Size, lexicon: Lexicon, topics: TopicNetwork, seed: int = 0
     ) -> None:
         super().__init__()
-        size, words = SIZES[design.size], len(lexicon.words)
-        self.design, self.topics = design, topics
-        terms = torch.tensor(lexicon.terms)
+        self.design, self.size, self.topics = design, size, topics
+        words, terms = len(lexicon.words), torch.tensor(lexicon.terms)
         self.register_buffer("term_of_word", terms, persistent=False)
         self.register_buffer("word_of_term", terms.argsort()[(terms == NO_TERM).sum() :], False)
 
@@ -136,7 +136,7 @@ class LanguageNetwork(nn.Module):
         """Dropout, with one mask for all places of a sentence."""
         if not self.training:
             return values
-        share = 1 - SIZES[self.design.size].dropout
+        share = 1 - self.size.dropout
         kept = torch.rand(len(values), 1, values.shape[2], generator=self._random) < share
         return values * (kept / share).to(values)
 
@@ -155,8 +155,15 @@ class LanguageNetwork(nn.Module):
 
 
 def restore(design: Design, lexicon: Lexicon, weights: bytes) -> LanguageNetwork:
+    """The layers' sizes come from the weights, so a stored model outlives a change to SIZES."""
     state = load(weights)
+    size = replace(
+        SIZES[design.size],
+        hidden=state["lstm.weight_hh_l0"].shape[1],
+        layers=sum(name.startswith("lstm.weight_hh") for name in state),
+        embedding=state["embedding.weight"].shape[1],
+    )
     topics, terms = state["topics.term_logits"].shape
-    network = LanguageNetwork(design, lexicon, TopicNetwork(terms, topics))
+    network = LanguageNetwork(design, size, lexicon, TopicNetwork(terms, topics))
     network.load_state_dict(state)
     return network.to(best_device()).eval()

@@ -10,7 +10,6 @@ import torch
 from aspectlens.progress import Progress
 from aspectlens.topics.language_network import Batch, LanguageNetwork
 from aspectlens.topics.language_reading import word_costs
-from aspectlens.topics.language_settings import SIZES
 from aspectlens.topics.language_text import Stream
 
 _ALPHA = 0.5  # the language model's part in the joint loss
@@ -27,7 +26,7 @@ def train(
     progress: Progress,
 ) -> pd.DataFrame:
     """Leaves the network as it was after its best epoch. Returns epoch and perplexity."""
-    size = SIZES[network.design.size]
+    size = network.size
     own = network.own_parameters()
     optimizer = torch.optim.Adam(
         [{"params": own}, {"params": network.topics.parameters(), "lr": _TOPIC_RATE}],

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aspectlens.topics.language_hints import KEY_TERMS
+from aspectlens.topics.language_hints import term_scores
 from aspectlens.topics.language_network import LanguageNetwork
 from aspectlens.topics.language_text import END, NO_TERM, UNKNOWN
 
@@ -12,16 +12,16 @@ _TRIES_PER_SENTENCE = 12
 _SHORTEST, _LONGEST = 7, 30
 _TEMPERATURE = 0.7
 _CHOICES = 30
-_TOPIC_BONUS = 0.5  # in nats a word, for a sentence with three of the topic's top terms
+_TOP_TERMS = 20
+_TOPIC_BONUS = 1.0  # in nats a word, for a sentence with three of the topic's top terms
 
 
 @torch.no_grad()
 def write(network: LanguageNetwork, topic: int, n: int, seed: int) -> list[list[int]]:
     """Up to n sentences: the best of many tries, by fluency and use of the topic's terms."""
     network.eval()
-    chances = network.topics.topic_terms()
-    distinctive = chances[topic].xlogy(chances[topic] / chances.mean(dim=0))
-    top_terms = distinctive.argsort(descending=True)[:KEY_TERMS]
+    ranked = term_scores(network.topics.topic_terms())[topic].argsort(descending=True)
+    top_terms = ranked[:_TOP_TERMS]
     random = torch.Generator().manual_seed(seed)
     rows, log_chances = _sample(network, topic, top_terms, n * _TRIES_PER_SENTENCE, random)
     top_words = set(network.word_of_term[top_terms].tolist())
