@@ -87,13 +87,13 @@ def score_training(data: Path) -> None:
     texts = [text for row in _split(data, "train") for text in row["documents"]]
     rows = _split(data, "test")
     scores = {"quotes": _quotes(rows), SMALL: _score(rows, SMALL, steered=True)}
-    for strategy in STRATEGIES:
+    for strategy in reversed(STRATEGIES):
         with tempfile.TemporaryDirectory() as folder:
             out, started = Path(folder) / "model", time.process_time()
             done = train_summarizer(texts, out, model=SMALL, strategy=strategy, steps=STEPS, seed=0)
             print(done, f"{time.process_time() - started:.0f} CPU-seconds", flush=True)
             scores[strategy] = _score(rows, str(out), steered=strategy == "rouge")
-    _print(f"FewSum, {len(rows)} test items", scores)
+        _print(f"FewSum, {len(rows)} test items", scores)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.summaries import stories
 from aspectlens.summaries.headline_cuts import shorter_forms
+from tests.writing.articles import BAKERY, BRIDGE
 
 
 def members(found):
@@ -48,38 +49,38 @@ def test_a_form_is_never_empty_and_adds_nothing(parts):
         assert all(character in remaining for character in form.lower())
 
 
-def test_a_headline_is_shorter_than_its_title_and_keeps_the_event(bridge):
-    headline = al.headline(bridge)
+def test_a_headline_is_shorter_than_its_title_and_keeps_the_event():
+    headline = al.headline(BRIDGE)
 
     assert "closes" in headline and "Kestrel Bridge" in headline
-    assert any(a["title"].startswith(headline) and a["title"] != headline for a in bridge)
+    assert any(a["title"].startswith(headline) and a["title"] != headline for a in BRIDGE)
 
 
-def test_strays_are_outvoted_even_when_they_back_each_other(bridge, bakery):
-    found = al.find_stories(bakery + bridge, likeness=0)
+def test_strays_are_outvoted_even_when_they_back_each_other():
+    found = al.find_stories(BAKERY + BRIDGE, likeness=0)
 
     assert sorted(found.loc[found["outvoted"], "id"]) == ["0", "1"]
-    assert set(found["headline"]) == {al.headline(bridge)}
+    assert set(found["headline"]) == {al.headline(BRIDGE)}
     assert found.loc[found["source"], "title"].item().startswith(found["headline"][0])
 
 
-def test_stories_come_largest_first_even_when_compared_in_blocks(bridge, bakery, monkeypatch):
+def test_stories_come_largest_first_even_when_compared_in_blocks(monkeypatch):
     expected = [["2", "3", "4"], ["0", "1"]]
-    assert members(al.find_stories(bakery + bridge)) == expected
+    assert members(al.find_stories(BAKERY + BRIDGE)) == expected
 
     monkeypatch.setattr(stories, "_LARGEST_BLOCK", 3)
-    assert members(al.find_stories(bakery + bridge)) == expected
+    assert members(al.find_stories(BAKERY + BRIDGE)) == expected
 
 
-def test_a_block_may_hold_one_article(bridge, bakery, monkeypatch):
+def test_a_block_may_hold_one_article(monkeypatch):
     monkeypatch.setattr(stories, "_LARGEST_BLOCK", 3)
 
-    assert members(al.find_stories([*bridge, bakery[0]])) == [["0", "1", "2"], ["3"]]
+    assert members(al.find_stories([*BRIDGE, BAKERY[0]])) == [["0", "1", "2"], ["3"]]
 
 
-def test_a_long_pause_ends_a_story(bridge):
+def test_a_long_pause_ends_a_story():
     dates = pd.to_datetime(["2024-05-02", "2023-01-01", "2024-05-01"])
-    table = pd.DataFrame(bridge).assign(date=dates)
+    table = pd.DataFrame(BRIDGE).assign(date=dates)
 
     assert members(al.find_stories(table, days=3)) == [["0", "2"], ["1"]]
 
@@ -113,8 +114,8 @@ def test_mistakes_are_explained(articles, options, message):
         al.find_stories(articles, **options)
 
 
-def test_a_study_keeps_its_stories_and_exports_the_selected_ones(bridge, bakery, tmp_path):
-    study = al.analyze(pd.DataFrame(bridge + bakery))
+def test_a_study_keeps_its_stories_and_exports_the_selected_ones(tmp_path):
+    study = al.analyze(pd.DataFrame(BRIDGE + BAKERY))
     study.save(tmp_path / "news")
     assert TABLES["stories"](Scope.of(study, None, 5)) is None
 
@@ -138,14 +139,14 @@ def test_each_region_gets_a_headline_from_its_own_texts(demo_file):
         assert headline in shorter_forms(study.record(text_id)["title"])
 
 
-def test_the_command_lists_the_outvoted_and_overwrites_nothing(bridge, bakery, tmp_path):
-    pd.DataFrame([*bridge, bakery[0]]).to_csv(tmp_path / "news.csv", index=False)
+def test_the_command_lists_the_outvoted_and_overwrites_nothing(tmp_path):
+    pd.DataFrame([*BRIDGE, BAKERY[0]]).to_csv(tmp_path / "news.csv", index=False)
     out = tmp_path / "stories.csv"
     arguments = ["headlines", str(tmp_path / "news.csv"), "--likeness", "0", "--out", str(out)]
 
     first, second = (CliRunner().invoke(app, arguments) for _ in range(2))
 
-    assert f"{al.headline(bridge)} (4 texts)" in first.stdout
+    assert f"{al.headline(BRIDGE)} (4 texts)" in first.stdout
     assert "outvoted: [3] Village baker" in first.stdout
     assert pd.read_csv(out)["outvoted"].sum() == 1
     assert "exists" in str(second.exception)

@@ -28,6 +28,11 @@ _TINY = {
 }
 
 
+@pytest.fixture
+def reviews_file(demo_file):
+    return demo_file.with_name("fictional-reviews.csv")
+
+
 def tiny_model(folder, family="t5"):
     """A real architecture with random weights, and T5's tokenizer."""
     torch.manual_seed(0)

@@ -1,7 +1,11 @@
-import pytest
+"""Two news stories, fictional and model-written."""
 
-# Fictional and model-written.
-_BRIDGE = [
+
+def _articles(*pairs):
+    return [{"title": title, "text": text} for title, text in pairs]
+
+
+BRIDGE = _articles(
     (
         "Marlow council closes Kestrel Bridge after inspectors find cracks",
         "The council closed Kestrel Bridge on Monday after inspectors found cracks in two piers.",
@@ -14,8 +18,8 @@ _BRIDGE = [
         "Council closes cracked Kestrel Bridge, angering traders <b>in</b> *Marlow*",
         "Marlow council has closed Kestrel Bridge to all traffic until its piers are repaired.",
     ),
-]
-_BAKERY = [
+)
+BAKERY = _articles(
     (
         "Village baker wins national sourdough prize",
         "Ines Varga won the national baking prize for her rye sourdough loaf.",
@@ -24,19 +28,4 @@ _BAKERY = [
         "Rye sourdough earns Ines Varga the baking prize",
         "Judges gave the national prize to the village baker's sourdough bread.",
     ),
-]
-
-
-@pytest.fixture
-def bridge():
-    return [{"title": title, "text": text} for title, text in _BRIDGE]
-
-
-@pytest.fixture
-def bakery():
-    return [{"title": title, "text": text} for title, text in _BAKERY]
-
-
-@pytest.fixture(scope="session")
-def reviews_file(demo_file):
-    return demo_file.with_name("fictional-reviews.csv")
+)
