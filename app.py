@@ -66,8 +66,9 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
             "Lens",
             lenses,
             lenses.index("product" if reviews else "pico"),
-            help="pico finds population, intervention and outcome in trial abstracts. The other "
-            "presets are for reviews.",
+            help="pico finds population, intervention and outcome in trial abstracts, and paper "
+            "finds background, method and result in abstracts of any field. The other presets are "
+            "for reviews.",
         )
         action = "Name them" if lens == _OWN_ASPECTS else "Analyse"
         if st.button(action, type="primary", disabled=not corpus.report.analyzable):

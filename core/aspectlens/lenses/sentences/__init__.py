@@ -1,0 +1,1 @@
+"""Lenses whose aspects are the parts that sentences play, such as the `paper` preset."""
