@@ -18,7 +18,7 @@ from aspectlens.discourse.labelled import Labelled, Tag, score
 from aspectlens.discourse.lexicon import english
 from aspectlens.discourse.recipe import LICENSED_GENRES
 from aspectlens.discourse.senses import full_sense
-from aspectlens.discourse.syntax import installed_pipeline
+from aspectlens.discourse.syntax import has_pipeline
 from benchmarks import common
 
 _SPLITS = ("train", "dev", "test")
@@ -28,12 +28,10 @@ _TIMED_TEXTS = 1_000
 
 def score_taggers(data: Path) -> None:
     train = _gum(data, ["train"], LICENSED_GENRES)
-    pipelines: dict[str, str | None] = {"CRF": None}
-    if pipeline := installed_pipeline():
-        pipelines |= {"CRF with syntax": pipeline}
+    crfs = {"CRF": False, "CRF with syntax": True} if has_pipeline() else {"CRF": False}
     with tempfile.TemporaryDirectory() as folder:
         files: dict[str, Path | None] = {"gated CNN": None}
-        for name, syntax in pipelines.items():
+        for name, syntax in crfs.items():
             files[name] = path = Path(folder) / f"{len(files)}.safetensors"
             path.write_bytes(Learner("crf", syntax).adapt([], train, "in-domain").content)
         for split in ("dev", "test"):
@@ -46,7 +44,7 @@ def score_taggers(data: Path) -> None:
 def score_adaptation(data: Path, model: Model, genre: str) -> None:
     target = _gum(data, _SPLITS, [genre])
     source = _gum(data, ["train"], [other for other in LICENSED_GENRES if other != genre])
-    learner = Learner(model, installed_pipeline() if model == "crf" else None)
+    learner = Learner(model, model == "crf" and has_pipeline())
     found = {"built in, unadapted": _tags(target, None)} if model == "cnn" else {}
     found["cross-domain"] = learner.adapt(source, [], "cross-domain").tag([t.text for t in target])
     for method in get_args(Method)[1:]:
@@ -55,7 +53,7 @@ def score_adaptation(data: Path, model: Model, genre: str) -> None:
     for name, tags in found.items():
         folds = [score(target[fold::_FOLDS], tags[fold::_FOLDS])["F1"] for fold in range(_FOLDS)]
         table[name] = {**score(target, tags), "SD of F1": float(np.std(folds, ddof=1))}
-    syntax = f", syntax from {learner.pipeline}" if learner.pipeline else ""
+    syntax = " with syntax" if learner.syntax else ""
     title = f"{model.upper()}{syntax}: {len(target)} {genre} documents in {_FOLDS} folds"
     common.print_table(title, table)
     if model == "cnn" and genre in LICENSED_GENRES:

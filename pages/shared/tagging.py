@@ -29,7 +29,9 @@ def ensure_connectives(study: Study) -> bool:
         work.watch(job, "connectives")
     elif job.error or job.cancelled:
         notice(job.error or "The search for connectives was stopped.", "warning")
-        st.button("Find connectives", on_click=_start, args=(folder, study))
+        if st.button("Find connectives"):
+            _start(folder, study)
+            st.rerun()
     return study.has_connectives
 
 

@@ -13,7 +13,7 @@ from aspectlens.discourse.adaptation import Learner, Method, Model
 from aspectlens.discourse.labelled import read_labelled, score
 from aspectlens.discourse.lexicon import fictional_examples
 from aspectlens.discourse.senses import KINDS_OF_SENSE, senses_named
-from aspectlens.discourse.syntax import installed_pipeline
+from aspectlens.discourse.syntax import PIPELINE, has_pipeline
 from aspectlens.discourse.tagger import load_tagger
 from aspectlens.errors import InputError
 from aspectlens.figures.sheets import to_csv
@@ -105,9 +105,13 @@ def train_connectives(
     _check_tagger_name(out)
     target = read_labelled(labelled.expanduser())
     others = fictional_examples() if source is None else read_labelled(source.expanduser())
-    learner = Learner(model, installed_pipeline() if model == "crf" else None, seed)
+    learner = Learner(model, model == "crf" and has_pipeline(), seed)
     if model == "crf":
-        options.echo(f"Syntactic features: {learner.pipeline or 'none, without en_core_web_sm'}")
+        options.echo(
+            f"With syntax from {PIPELINE}."
+            if learner.syntax
+            else f"No syntax: {PIPELINE} is absent."
+        )
     folds, tested = min(folds, sum(bool(example.tags) for example in target)), {}
     # So that each fold has some connectives to learn from.
     target.sort(key=lambda example: not example.tags)

@@ -24,7 +24,7 @@ class Learner:
     """The CNN goes on from the tagger that ships. The CRF starts from nothing."""
 
     model: Model
-    pipeline: str | None = None  # spaCy's, for the CRF's syntactic features
+    syntax: bool = False  # whether the CRF has features from spaCy's parser
     seed: int = 0
 
     def adapt(
@@ -70,7 +70,7 @@ class Learner:
         if self.model == "crf":
             from aspectlens.discourse.crf import fit_crf
 
-            return fit_crf(source, target, weight=weight, augment=augment, pipeline=self.pipeline)
+            return fit_crf(source, target, weight=weight, augment=augment, with_syntax=self.syntax)
         shipped = cast("CnnTagger", load_tagger())
         return shipped.refit(source, target, weight=weight, augment=augment, seed=self.seed)
 

@@ -6,7 +6,8 @@ its files. A connective gets the sense that it most often had in training.
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,13 +23,14 @@ from aspectlens.discourse.senses import full_sense
 from aspectlens.discourse.tagger import Tagger, Weights, as_tagger
 
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
+_LONGEST_SENTENCE = 400
 _SETTINGS = {"c1": 0.05, "c2": 0.05, "max_iterations": 60, "feature.possible_transitions": True}
 
 
 class CrfTagger(Tagger):
     def __init__(self, content: bytes, header: Mapping[str, Any], weights: Weights) -> None:
         super().__init__(content)
-        self._pipeline: str | None = header["pipeline"]
+        self._with_syntax = bool(header["syntax"])
         self._senses = {key: full_sense(sense) for key, sense in dict(header["senses"]).items()}
         self._transitions = weights["transitions"].reshape(3, 3).tolist()
         self._rows = {code: row for row, code in enumerate(weights["features"].tolist(), start=1)}
@@ -37,8 +39,10 @@ class CrfTagger(Tagger):
 
     def _tag(self, texts: Sequence[str]) -> list[list[Tag]]:
         tags = []
-        for text, (words, features) in zip(texts, _features(texts, self._pipeline), strict=True):
-            rows = [[self._rows.get(_code(name), 0) for name in word] for word in features]
+        for text in texts:
+            describe = _describe_sentence if len(text) <= _LONGEST_SENTENCE else _describe
+            words, codes = describe(text, self._with_syntax)
+            rows = [[self._rows.get(code, 0) for code in word] for word in codes.tolist()]
             spans = _spans(self._best_path(self._weights[rows].sum(axis=1)), words) if rows else []
             tags.append([Tag(a, b, self._sense(text[a:b])) for a, b in spans])
         return tags
@@ -65,18 +69,18 @@ def fit_crf(
     *,
     weight: int,
     augment: bool,
-    pipeline: str | None,
+    with_syntax: bool,
 ) -> Tagger:
     """With `augment`, each feature also has a copy that only its own domain has (Daumé 2007)."""
     import pycrfsuite
 
     trainer = pycrfsuite.Trainer(params=_SETTINGS, verbose=False)
     for domain, examples, repeats in (("source", source, 1), ("target", target, weight)):
-        described = _features([example.text for example in examples], pipeline)
         prefixes = ("", f"{domain} ") if augment else ("",)
-        for example, (words, features) in zip(examples, described, strict=True):
-            codes = [[str(_code(name)) for name in word] for word in features]
-            items = pycrfsuite.ItemSequence([[p + c for p in prefixes for c in w] for w in codes])
+        for example in examples:
+            words, codes = _describe_sentence(example.text, with_syntax)
+            names = [[f"{p}{code}" for p in prefixes for code in word] for word in codes.tolist()]
+            items = pycrfsuite.ItemSequence(names)
             for _ in range(repeats):  # the bindings take no instance weights
                 trainer.append(items, _labels(example, words))
     with TemporaryDirectory() as folder:
@@ -85,7 +89,7 @@ def fit_crf(
         with pycrfsuite.Tagger().open(path) as model:
             learnt = model.info()
     senses = _usual_senses([*source, *list(target) * weight])
-    return as_tagger("crf", {"pipeline": pipeline, "senses": senses}, _for_the_target(learnt))
+    return as_tagger("crf", {"syntax": with_syntax, "senses": senses}, _for_the_target(learnt))
 
 
 def _for_the_target(learnt: Any) -> Weights:
@@ -103,18 +107,20 @@ def _for_the_target(learnt: Any) -> Weights:
     }
 
 
-def _features(
-    texts: Sequence[str], pipeline: str | None
-) -> Iterator[tuple[Words, list[list[str]]]]:
-    parses = syntax.parse(texts, pipeline) if pipeline else None
-    for text in texts:
-        words = split_words([""], [text])
-        features = _lexical(words)
-        if parses is not None:
-            parse = next(parses)
-            for at, (own, role) in enumerate(zip(features, parse, strict=True)):
-                own += _syntactic(own[0], role, parse[min(at + 1, len(parse) - 1)])
-        yield words, features
+def _describe(text: str, with_syntax: bool) -> tuple[Words, NDArray[np.uint32]]:
+    """The words and their features, hashed so that a tagger's file quotes no text."""
+    words = split_words([""], [text])
+    features = _lexical(words)
+    if with_syntax:
+        (parse,) = syntax.parse([text])
+        for at, (own, role) in enumerate(zip(features, parse, strict=True)):
+            own += _syntactic(own[0], role, parse[min(at + 1, len(parse) - 1)])
+    codes = [[zlib.crc32(name.encode(errors="replace")) for name in word] for word in features]
+    return words, np.array(codes, dtype=np.uint32)
+
+
+# Pruning and cross-validation meet the same sentences again and again.
+_describe_sentence = lru_cache(maxsize=10_000)(_describe)
 
 
 def _lexical(words: Words) -> list[list[str]]:
@@ -152,11 +158,6 @@ def _syntactic(word: str, own: syntax.Syntax, following: syntax.Syntax) -> list[
         *paired,
         *(f"{word} {each}" for each in paired),
     ]
-
-
-def _code(feature: str) -> int:
-    """Hashed, so that a tagger's file quotes nothing from the texts that it learnt from."""
-    return zlib.crc32(feature.encode(errors="replace"))
 
 
 def _labels(example: Labelled, words: Words) -> list[str]:

@@ -78,7 +78,7 @@ def distil(
     silver = [passage.text for passage in in_passages(map(Labelled, plain))]
     texts = [*(passage.text for passage in gold), *silver]
     progress("Parsing", 0, 1)
-    parses = [word for text in syntax.parse(texts, syntax.DEFAULT_PIPELINE) for word in text]
+    parses = [word for text in syntax.parse(texts) for word in text]
 
     torch.manual_seed(seed)
     targets = Teacher(gold, lexicon, progress).label(texts)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Token
 
-DEFAULT_PIPELINE = "en_core_web_sm"
+PIPELINE = "en_core_web_sm"
 
 
 class Syntax(NamedTuple):
@@ -25,16 +25,22 @@ class Syntax(NamedTuple):
     governed: str  # the tag of what a preposition or "and" brings in
 
 
-def installed_pipeline() -> str | None:
+def has_pipeline() -> bool:
     import spacy.util
 
-    return DEFAULT_PIPELINE if spacy.util.is_package(DEFAULT_PIPELINE) else None
+    return spacy.util.is_package(PIPELINE)
 
 
-def parse(texts: Sequence[str], pipeline: str) -> Iterator[list[Syntax]]:
+def parse(texts: Sequence[str]) -> Iterator[list[Syntax]]:
     """Per text, one entry for each word of `split_words`."""
+    pipeline = _load(PIPELINE)
+    if any(len(text) > pipeline.max_length for text in texts):
+        raise InputError(
+            f"spaCy cannot parse a text of over {pipeline.max_length:,} characters. "
+            "Cut the long texts into parts, or use the gated CNN."
+        )
     encodable = (text.encode(errors="replace").decode() for text in texts)
-    for text, parsed in zip(texts, _load(pipeline).pipe(encodable, batch_size=64), strict=True):
+    for text, parsed in zip(texts, pipeline.pipe(encodable, batch_size=64), strict=True):
         owners = [token for token in parsed for _ in token.text_with_ws]
         yield [_describe(owners[start]) for start in split_words([""], [text]).starts.tolist()]
 

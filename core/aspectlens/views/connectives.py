@@ -39,7 +39,7 @@ def touching(tags: pd.DataFrame, spans: pd.DataFrame) -> NDArray[np.bool_]:
 
 def _places(table: pd.DataFrame, offset: str) -> NDArray[np.int64]:
     """Row and offset as one number, which sorts as they do."""
-    return (table["row"].to_numpy(np.int64) << 32) + table[offset].to_numpy(np.int64)
+    return np.asarray(table["row"].astype("int64") * 2**32 + table[offset])
 
 
 def _occurrences(keys: Sequence[str], reading: Reading, chosen: NDArray[np.bool_]) -> list[int]:
