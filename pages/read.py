@@ -33,7 +33,6 @@ def show_text(study: Study, text_id: str) -> None:
             "the lowest to the highest in this text. Underlines mark the extracted phrases.",
             **kept("window"),
         )
-        argued = connectives_switch()
         st.space("stretch")
         if st.button("Neighbours", icon=":material/compare_arrows:"):
             state.go_to("neighbors")
@@ -45,7 +44,9 @@ def show_text(study: Study, text_id: str) -> None:
             table=lambda: study.spans(ids=[text_id]),
         )
     record = study.record(text_id)
-    small(details(record) + ("" if record["text"] else " · read by its title alone"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        small(details(record) + ("" if record["text"] else " · read by its title alone"))
+        argued = connectives_switch()
     if not (argued and show_argued_text(study, text_id, window)):
         show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window))
 
