@@ -51,15 +51,20 @@ class Scores:
 
 
 def lexrank(texts: Sequence[str], words: int) -> str:
-    """PageRank on TF-IDF cosines above 0.1. The best sentences, cut at exactly so many words."""
+    """Continuous LexRank on TF-IDF, without near repeats, cut at exactly so many words."""
     sentences = [text[start:end] for text in texts for start, end in split_sentences(text)]
-    vectors = TfidfVectorizer().fit_transform(sentences)
-    graph = (vectors @ vectors.T > 0.1).astype(np.float32)
+    vectors = TfidfVectorizer(dtype=np.float32).fit_transform(sentences)
+    graph = vectors @ vectors.T
+    graph.data[graph.data < 0.1] = 0
+    graph.eliminate_zeros()
     degrees, ranks = np.maximum(np.ravel(graph.sum(axis=1)), 1), np.ones(len(sentences))
-    for _ in range(50):
+    for _ in range(20):
         ranks = 0.15 + 0.85 * (graph @ (ranks / degrees))
-    best = [sentences[at] for at in np.argsort(-ranks, kind="stable")[:words]]
-    return " ".join(" ".join(best).split()[:words])
+    best: list[int] = []
+    for at in np.argsort(-ranks, kind="stable")[:words].tolist():
+        if (graph[at].toarray()[0, best] < 0.5).all():
+            best.append(at)
+    return " ".join(" ".join(sentences[at] for at in best).split()[:words])
 
 
 def general(data: Path, studies: Path | None) -> None:
@@ -132,11 +137,10 @@ def reviewers(data: Path, studies: Path | None) -> None:
                 "silhouette": silhouette_score(vectors, verdicts, metric="cosine"),
             }
     print_table("Held-out ratings of amazon-instruments", rows)
-    gains = (predicted[["from_text", "with_reviewer"]].sub(predicted["rating"], axis=0) ** 2).diff(
-        axis=1
-    )
-    gain = -gains["with_reviewer"]
-    print(f"The reviewer lowers the squared error by {gain.mean():.4f} ± {gain.sem():.4f}.")
+    squared = predicted[["from_text", "with_reviewer"]].sub(predicted["rating"], axis=0) ** 2
+    gains = (squared["from_text"] - squared["with_reviewer"]).to_numpy()
+    gain, error = gains.mean(), gains.std() / np.sqrt(len(gains))
+    print(f"The reviewer lowers the squared error by {gain:.4f} ± {error:.4f}.")
 
 
 def speed(data: Path, studies: Path | None) -> None:

@@ -143,7 +143,8 @@ def show_comparison(study: Study, ids: list[str]) -> None:
             "hold a search or selection against the rest."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names.sort(key=lambda n: (is_ordered(metadata[n]), metadata[n].nunique(), n == "item"))
+        rank = {name: (is_ordered(metadata[name]), metadata[name].nunique()) for name in names}
+        names.sort(key=lambda name: (*rank[name], name == "item"))  # a copy of the user's column
         column = st.selectbox("Groups by", names, **kept("compare by"))
         groups = study._groups(column).set_axis(study.table["id"]).loc[ids].dropna().astype("str")
         values = sorted(groups.value_counts().index[:_MOST_CHOICES])
@@ -206,8 +207,13 @@ def show_reviewers(study: Study, ids: list[str]) -> None:
 def show_table(table: pd.DataFrame) -> None:
     two_places = st.column_config.NumberColumn(format="%.2f")
     numbers = dict.fromkeys(table.select_dtypes("float").columns, two_places)
-    height = 260 if len(table) > 6 else "auto"
-    st.dataframe(table, hide_index=True, column_config=numbers, height=height, placeholder="")
+    st.dataframe(
+        table,
+        hide_index=True,
+        column_config=numbers,
+        height=260 if len(table) > 6 else "auto",
+        placeholder="",
+    )
 
 
 _KINDS = {

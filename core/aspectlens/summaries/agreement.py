@@ -61,7 +61,7 @@ class Agreement:
         closeness = _WORDING_WEIGHT * wording + (1 - _WORDING_WEIGHT) * meaning
         if not own.any():  # "It was not.", which only its like repeats
             text = self._pool.quote(quote)
-            for other in np.flatnonzero(self._pool.lengths == self._pool.lengths[quote]):
+            for other in np.flatnonzero(self._pool.lengths == self._pool.lengths[quote]).tolist():
                 closeness[other] = self._pool.quote(other) == text
         figures = self._figures[[quote]].toarray()[0]
         other_figures = (self._figures @ figures < figures.sum()) & (

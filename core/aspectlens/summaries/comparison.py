@@ -1,5 +1,6 @@
 """Two groups of texts: what only one says, and what both do."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -24,9 +25,9 @@ _ALSO_SAID = 0.4  # the least share of a group, beside the other's, that counts 
 def compare(subject: Subject, a: Mask, b: Mask, words: int) -> Comparison:
     """A quote is one group's own if the other hardly says the same, and shared if it does."""
     groups = _Groups(subject, a, b)
-    both = groups.both(words)
-    shared = set(both.sentences["text"])
-    return Comparison(groups.only(0, words, shared), groups.only(1, words, shared), both)
+    only_a, only_b = groups.only(0, words), groups.only(1, words)
+    taken = {*only_a.sentences["text"], *only_b.sentences["text"]}
+    return Comparison(only_a, only_b, groups.both(words, taken))
 
 
 class _Groups:
@@ -38,7 +39,7 @@ class _Groups:
         self._sizes = np.maximum([len(group.rows) for group in self._each], 1)
         self._said_by = cache(self._shares_saying)
 
-    def only(self, own: int, words: int, taken: set[str]) -> Summary:
+    def only(self, own: int, words: int) -> Summary:
         other, used = 1 - own, self._used
         here, there = self._masks[own], self._masks[other]
         borrowed = _BORROWED * min(1, _SMALL_GROUP / self._sizes[own])
@@ -46,15 +47,14 @@ class _Groups:
 
         def is_own(sentence: int) -> bool:
             shares = self._said_by(sentence, _ALIKE)
-            hardly_said = shares[other] < _ALSO_SAID * shares[own]
-            return bool(hardly_said) and self._pool.quote(sentence) not in taken
+            return bool(shares[other] < _ALSO_SAID * shares[own])
 
         group = self._each[own]
         side = Side(group.relevance, rates * _maybe_more(used, here, there), allows=is_own)
         scores = lift(used, here, there) * np.sqrt(self._rates[own])
         return quote(group, [side], words, best_phrases(self._pool, scores, here @ used))
 
-    def both(self, words: int) -> Summary:
+    def both(self, words: int, taken: set[str]) -> Summary:
         pool, terms = self._pool, len(self._pool.terms)
         rates = np.minimum(*self._rates)
         rates /= max(rates[:terms].sum(), 1e-12)
@@ -62,22 +62,22 @@ class _Groups:
         enough = pool.content @ (rates[:terms] > 0) >= np.minimum(np.diff(pool.content.indptr), 2)
         texts = np.minimum(*(mask @ self._used for mask in self._masks))
         keywords = best_phrases(pool, rates * (texts > 0), texts)
-        tests = [self._is_touched_on]
+
+        def is_touched_on(sentence: int) -> bool:
+            return bool(self._said_by(sentence, _NEAR).all()) and pool.quote(sentence) not in taken
+
+        side = Side(self._either.relevance * enough, rates, allows=is_touched_on)
         if self._sizes.min() >= _SMALL_GROUP:
-            tests.insert(0, self._is_as_common)
-        for test in tests:
-            side = Side(self._either.relevance * enough, rates, allows=test)
-            summary = quote(self._either, [side], words, keywords)
-            if summary.text:
-                break
-        return summary
+            strict = quote(
+                self._either, [replace(side, allows=self._is_as_common)], words, keywords
+            )
+            if strict.text:
+                return strict
+        return quote(self._either, [side], words, keywords)
 
     def _is_as_common(self, sentence: int) -> bool:
         shares = self._said_by(sentence, _ALIKE)
         return bool(shares.min() >= _ALSO_SAID * shares.max())
-
-    def _is_touched_on(self, sentence: int) -> bool:
-        return bool(self._said_by(sentence, _NEAR).all())
 
     def _shares_saying(self, sentence: int, closeness: float) -> Weights:
         rows = self._pool.rows[self._either.agreeing(sentence, closeness)]

@@ -101,7 +101,10 @@ class Pool:
         return len(self.rows)
 
     def quote(self, sentence: int) -> str:
-        return self.sources[self.rows[sentence]][self.starts[sentence] : self.ends[sentence]]
+        return self._passage(sentence, self.starts[sentence], self.ends[sentence])
+
+    def _passage(self, sentence: int, start: int, end: int) -> str:
+        return self.sources[int(self.rows[sentence])][start:end]
 
     def places(self, sentences: Indices) -> pd.DataFrame:
         """id, field, start, end, text."""
@@ -117,7 +120,8 @@ class Pool:
 
     def holding(self, passages: pd.DataFrame) -> pd.DataFrame:
         """A reading's passages in quotable fields, each with the `sentence` where it ends."""
-        own = passages[passages["in_title"].to_numpy() == self.in_title[passages["row"]]]
+        quotable: Mask = passages["in_title"].to_numpy() == self.in_title[passages["row"]]
+        own = passages[quotable]
         last = own["end"].to_numpy() - 1
         return own.assign(sentence=_locate(self.rows, self.starts, own["row"].to_numpy(), last))
 
@@ -126,12 +130,9 @@ class Pool:
         starts = np.flatnonzero(self.term_ids[: len(self.term_ids) - len(terms) + 1] == terms[0])
         runs = starts[:, None] + np.arange(len(terms))
         runs = runs[(self.term_ids[runs] == terms).all(axis=1)][:_SPELLINGS_SEEN]
-        spelt = Counter(
-            self.sources[self.rows[self.owners[run[0]]]][
-                self._word_starts[run[0]] : self._word_ends[run[-1]]
-            ].lower()
-            for run in runs
-        )
+        firsts, lasts = runs[:, 0], runs[:, -1]
+        places = self.owners[firsts], self._word_starts[firsts], self._word_ends[lasts]
+        spelt = Counter(map(str.lower, map(self._passage, *places)))
         return spelt.most_common(1)[0][0]
 
     def words_among(self, spellings: Collection[str]) -> Mask:
@@ -174,4 +175,5 @@ def _locate(
 ) -> Indices:
     """The last of the sorted passages that starts at or before each place."""
     places = (at_rows.astype(np.int64) << 32) + offsets
-    return np.searchsorted((rows.astype(np.int64) << 32) + starts, places, side="right") - 1
+    after = np.searchsorted((rows.astype(np.int64) << 32) + starts, places, side="right")
+    return np.asarray(after - 1)

@@ -16,7 +16,7 @@ _LONGEST = 2_000
 def summary_of(subject: Subject, words: int, *, balanced: bool = False) -> Summary:
     """Where it is balanced and there are sentiments, each gets its share of the quotes."""
     rates, shares = subject.quarry.selector.rates, subject.shares()
-    order = np.argsort(-shares, kind="stable") if balanced else []
+    order = np.argsort(-shares, kind="stable").tolist() if balanced else []
     parts = [(subject.feeling(kind).relevance, shares[kind]) for kind in order]
     # A sentiment may be found only in sentences that hold another too.
     if not parts or not all(part.any() for part, share in parts if share >= 0.5):

@@ -126,7 +126,7 @@ def _borne_out(sentiments: NDArray[Any], cues: NDArray[Any]) -> Weights:
     """Per opinion, from 0 to 1: how usual its sentiment is with its cue."""
     opinions = pd.DataFrame({"sentiment": sentiments, "cue": cues})
     alike = opinions.groupby(["cue", "sentiment"]).transform("size")
-    return np.sqrt((alike / opinions.groupby("cue").transform("size")).to_numpy(dtype=float))
+    return np.asarray(np.sqrt(alike / opinions.groupby("cue").transform("size")))
 
 
 def _phrases(keywords: str | Iterable[str]) -> list[list[str]]:
