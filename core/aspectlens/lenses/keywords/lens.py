@@ -63,7 +63,8 @@ class KeywordLens(Lens):
             if (stored["kind"], stored["format"]) != ("keywords", FORMAT):
                 raise ValueError("another kind or format")
             fitted = Fit.restore(arrays, stored["learned"]) if arrays else None
-            return cls(Definition.checked(**stored["definition"]), fitted, stored["notes"])
+            definition = Definition.checked(**stored["definition"])
+            return cls(definition, fitted, stored["notes"], stored.get("preset", False))
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 "The stored keyword lens is damaged, or from a later AspectLens. "
@@ -133,6 +134,7 @@ class KeywordLens(Lens):
             "format": FORMAT,
             "definition": asdict(self._definition),
             "notes": self._notes,
+            "preset": self._is_preset,
             "learned": learned,
         }
         return save(arrays, metadata={"lens": json.dumps(stored)})
