@@ -15,8 +15,8 @@ from aspectlens.cli import (
     exporting,
     headlines,
     importing,
-    paper_training,  # lead: ruff --fix merges this line
-    screening,  # lead: ruff --fix sorts this line
+    paper_training,
+    screening,
     summarizing,
     train_language_model,
     train_lens,
@@ -38,11 +38,11 @@ app.command()(importing.search)
 app.command()(analyzing.analyze)
 app.command()(analyzing.add)
 app.command()(screening.screen)
-app.command()(exporting.export)
-app.command()(connectives.connectives)
 app.command()(summarizing.summarize)
 app.command()(headlines.headlines)
 app.command()(discovering.topics)
+app.command()(connectives.connectives)
+app.command()(exporting.export)
 app.command()(correcting.import_spans)
 app.command()(correcting.export_spans)
 app.command()(correcting.learn)
