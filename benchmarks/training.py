@@ -115,7 +115,7 @@ def score_cohen(data: Path, methods: list[str]) -> None:
     groups = pd.DataFrame({aspect: _stand_in_groups(trials, aspect) for aspect in pico.ASPECTS})
     grades = grade(groups.reindex(range(len(trials) + len(more)), fill_value=""), groups=True)
     test = (rows["title"] + " " + rows["text"]).tolist()
-    settings = Settings(7, 10, 200, 100, 300, (1, 6))
+    settings = Settings(7, 10, 200, 100, 300, (1, 6), dssm_epochs=3)
     task = Task([*(row["text"] for row in trials), *more], grades, test, settings)
     scores = {}
     for method in methods:

@@ -8,7 +8,6 @@ from torch.nn import functional
 from aspectlens.models.triplets import Drill, triplet_loss
 from benchmarks.baselines.task import Task, Vectors, fit
 
-_EPOCHS = 6
 _WIDTH = 256
 _READ_AT_ONCE = 64
 
@@ -56,7 +55,7 @@ def dssm(task: Task) -> Vectors:
     def loss(drill: Drill) -> Tensor:
         return triplet_loss(model([train[row] for row in drill.rows]), drill.triplets)
 
-    fit(model, loss, task, epochs=_EPOCHS, supervised=True, decay=1e-6)
+    fit(model, loss, task, epochs=task.settings.dssm_epochs, supervised=True, decay=1e-6)
     with torch.no_grad():
         starts = range(0, len(test), _READ_AT_ONCE)
         return np.concatenate([model(test[start : start + _READ_AT_ONCE]) for start in starts])

@@ -49,7 +49,7 @@ def _train(task: Task, *, supervised: bool) -> Vectors:
         if not supervised:
             return torch.as_tensor(bound)
         vectors = means.reshape(len(means), task.aspects, -1)
-        return triplet_loss(vectors, drill.triplets) + _LIKELIHOOD_BESIDE_TRIPLETS * bound
+        return triplet_loss(vectors, drill.triplets).add(bound, alpha=_LIKELIHOOD_BESIDE_TRIPLETS)
 
     fit(model, loss, task, epochs=_EPOCHS, supervised=supervised)
     with torch.no_grad():

@@ -32,6 +32,7 @@ class Settings:
     abae_aspects: int
     dssm_filters: int
     dssm_windows: tuple[int, int]
+    dssm_epochs: int = 6  # ours, and as many as two cores can afford
 
 
 @dataclass(frozen=True)

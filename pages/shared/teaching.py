@@ -37,7 +37,7 @@ def offer_training(corpus: Corpus) -> None:
     origins = [_OWN_COLUMNS, "Another file"]
     if st.radio("Learn from", origins, horizontal=True, **kept("examples")) == _OWN_COLUMNS:
         table, source, text = corpus.table, "ratings", None
-        offered = [name for name in table if name not in (*CORE_COLUMNS, ORIGINAL_FIELDS)]
+        offered = [name for name in table.columns if name not in (*CORE_COLUMNS, ORIGINAL_FIELDS)]
         if not (offered := [name for name in offered if table[name].nunique() > 1]):
             raise nothing_to_show("These texts have no column of ratings or groups. Bring a file.")
     else:

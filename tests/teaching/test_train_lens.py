@@ -38,7 +38,7 @@ def test_the_file_reads_the_same_and_keeps_its_report(rated_lens, reviews, tmp_p
     report = TrainingReport.of(opened.info)
 
     assert al.analyze(texts, opened).spans().equals(al.analyze(texts, rated_lens).spans())
-    assert report.losses["held_out"].idxmin() + 1 == report.best_epoch
+    assert report.losses["held_out"][report.kept_epoch - 1] < report.losses["held_out"][0]
     assert report.cross_auc.loc["food", "food"] > report.cross_auc.loc["food", "service"]
     assert b"Loss by epoch" in render(losses_figure(report), "svg")
     assert TrainingReport.of(al.Lens.load("pico").info) is None
@@ -58,7 +58,7 @@ def test_noise_stops_the_training_early_and_names_stay_text(reviews):
     lens = al.train_lens(reviews[:30].assign(**{"<b>": noise}), ["<b>"], epochs=50)
     report = TrainingReport.of(lens.info)
 
-    assert len(report.losses) == report.best_epoch + 3 < 50
+    assert len(report.losses) == report.kept_epoch + 2 < 50
     assert "scores are rough" in al.analyze(["A text."], lens).notes[-1]
     assert "&lt;b&gt;" in cross_auc_table(report)
 

@@ -23,7 +23,7 @@ def live_losses(report: TrainingReport) -> go.Figure:
     for column, name, color, dashed in _CURVES:
         line = {"color": color, "dash": "dash" if dashed else "solid"}
         figure.add_scatter(x=report.losses["epoch"], y=report.losses[column], name=name, line=line)
-    figure.add_vline(report.best_epoch, line_color=palette.MUTED, line_width=1, label_text="kept")
+    figure.add_vline(report.kept_epoch, line_color=palette.MUTED, line_width=1, label_text="kept")
     figure.update_layout(
         height=260,
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
@@ -51,7 +51,7 @@ def losses_figure(report: TrainingReport) -> Figure:
     for column, _, color, dashed in _CURVES:
         style = {"linestyle": "--" if dashed else "-", "marker": "o", "markersize": 2}
         canvas.line(xs, (bottom - losses[column] * up).tolist(), color=color, linewidth=1, **style)
-    kept = left + (report.best_epoch - 0.5) * across
+    kept = left + (report.kept_epoch - 0.5) * across
     canvas.line([kept, kept], [bottom, bottom - levels[-1] * up], color=INK)
     caption = "Dashed: training examples. Solid: held-out ones. Upright line: the epoch kept."
     return canvas.finish(canvas.note(bottom + 2 * SMALL, caption))

@@ -23,14 +23,16 @@ from aspectlens.progress import Progress
 
 _LEARNING_RATE = 3e-3
 _DECAY = 0.1
-_AVERAGED_STEPS = 60
-_PATIENCE = 3
+_AVERAGED_STEPS = 120
+_PATIENCE = 2
+# A held-out loss rises by this much when one or two texts change sides, so it is no reason to stop.
+_NOISE = 0.025
 _FEWEST_STEPS = 20  # of an epoch
 _MOST_WORDS = 500_000  # of an epoch, so that a large table takes no longer than a middling one
 _CHECKED_AT_ONCE = 64
 _WORDS_FOR_AXES = 20_000
 # What each term counts for, beside the triplet loss.
-_MARKS, _HINTS, _SCORES, _CONTRASTS = 3.0, 3.0, 0.3, 2.0
+_MARKS, _HINTS, _SCORES, _CONTRASTS = 3.0, 8.0, 0.3, 2.0
 _L1, _PRESENCE, _JUMPS, _OVERLAP = 0.02, 0.02, 0.1, 0.1
 
 
@@ -50,8 +52,8 @@ class Lesson:
 class Outcome:
     network: GatedCNN
     losses: list[tuple[float, float]]  # per epoch: in training, and held out
-    best_epoch: int
-    held_out: Output  # of the best epoch
+    kept_epoch: int
+    held_out: Output  # of that epoch
     held_out_words: Rows
 
 
@@ -71,7 +73,8 @@ def train(
     losses: list[tuple[float, float]] = []
     step, steps_per_epoch = 0, math.ceil(max(lesson.sizes[0] / lesson.batch_size, _FEWEST_STEPS))
     for epoch in range(1, epochs + 1):
-        seen, words = [], 0
+        seen: list[float] = []
+        words = 0
         while len(seen) < steps_per_epoch and words < _MOST_WORDS:
             drill, step = lesson.draw(), step + 1
             loss, extras = course.losses(student, drill)
@@ -88,13 +91,12 @@ def train(
             )
         output = course.read_held_out(mean)
         losses.append((float(np.mean(seen)), course.fit(output, lesson.held_out).item()))
-        best_epoch = int(np.argmin([held_out for _, held_out in losses])) + 1
-        if best_epoch == epoch:
-            best, best_output = copy.deepcopy(mean), output
-        elif epoch - best_epoch >= _PATIENCE:
+        if epoch == 1 or losses[-1][1] <= min(held_out for _, held_out in losses) + _NOISE:
+            kept, kept_epoch, kept_output = copy.deepcopy(mean), epoch, output
+        elif epoch - kept_epoch >= _PATIENCE:
             break
     held_out_words = course.features.word_indices(lesson.held_out.rows)
-    return Outcome(best.cpu().finished(), losses, best_epoch, best_output, held_out_words)
+    return Outcome(kept.cpu().finished(), losses, kept_epoch, kept_output, held_out_words)
 
 
 @torch.no_grad()

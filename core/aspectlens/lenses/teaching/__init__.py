@@ -10,7 +10,7 @@ from aspectlens.lenses.base import Lens, check_aspect_names
 from aspectlens.lenses.teaching import tables
 from aspectlens.progress import Progress, no_progress
 
-EPOCHS = 10
+EPOCHS = 8
 _MOST_ASPECTS = 40
 
 

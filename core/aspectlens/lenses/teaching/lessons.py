@@ -1,7 +1,6 @@
 """Turn each kind of table into a lesson: texts, batches to train on, and a part held out."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -180,10 +179,10 @@ def _of_triplets(
     marks: NDArray[np.float32] | None = None,
 ) -> Lesson:
     held_out = chance.permutation(held_out)[:_HELD_OUT_TRIPLETS]
-    draw = partial(chance.choice, training, min(2 * _BATCH_TRIPLETS, len(training)), False)
+    size = min(2 * _BATCH_TRIPLETS, len(training))
     return Lesson(
         words,
-        lambda: Drill.of(draw()),
+        lambda: Drill.of(training[chance.choice(len(training), size, replace=False)]),
         Drill.of(held_out),
         sizes=(len(training), len(held_out)),
         batch_size=2 * _BATCH_TRIPLETS,

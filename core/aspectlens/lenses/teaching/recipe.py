@@ -71,7 +71,7 @@ def teach(
             {"epoch": epoch, "training": round(seen, 4), "held_out": round(unseen, 4)}
             for epoch, (seen, unseen) in enumerate(outcome.losses, start=1)
         ],
-        "best_epoch": outcome.best_epoch,
+        "kept_epoch": outcome.kept_epoch,
         "cross_auc": pd.DataFrame(table.round(3), aspects, aspects).to_dict("index"),
         "notes": _notes(aspects, table.diagonal(), lesson.sizes[1]),
     }

@@ -12,7 +12,7 @@ from aspectlens.lenses.base import LensInfo
 class TrainingReport:
     summary: str
     losses: pd.DataFrame  # epoch, training, held_out
-    best_epoch: int
+    kept_epoch: int
     cross_auc: pd.DataFrame  # a row and a column for each aspect
     cross_auc_meaning: str
     notes: list[str]
@@ -24,10 +24,10 @@ class TrainingReport:
         try:
             losses = pd.DataFrame(training["losses"])[["epoch", "training", "held_out"]]
             table = pd.DataFrame(training["cross_auc"]).T.loc[lens.aspects, lens.aspects]
-            best = int(training["best_epoch"])
+            kept = int(training["kept_epoch"])
             summary = (
                 f"Trained on {', '.join(training['data'])}, with {training['held_out']:,} more "
-                f"held out. Epoch {best} of {len(losses)} did best on those, and was kept."
+                f"held out. Epoch {kept} of {len(losses)} was kept: the last to do well on those."
             )
             ranked = (
                 "gates rank words by lying in a span of"
@@ -39,7 +39,7 @@ class TrainingReport:
                 "diagonal should lead."
             )
             return cls(
-                summary, losses.astype(float), best, table.astype(float), meaning, lens.notes
+                summary, losses.astype(float), kept, table.astype(float), meaning, lens.notes
             )
         except (KeyError, TypeError, ValueError):
             return None
