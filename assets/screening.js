@@ -134,6 +134,8 @@ export default function ({ data, parentElement, setStateValue }) {
 
   function onKey(event) {
     const key = event.key?.toLowerCase();
+    // After a search, the next key is meant for the text that it found.
+    if (key === "enter" && event.target.matches?.("input:not([role=combobox])")) event.target.blur();
     const modified = event.ctrlKey || event.metaKey || event.altKey;
     const action = modified ? key === "z" && !event.shiftKey && undo : actions[key];
     // A held key would mark texts that nobody saw.

@@ -56,8 +56,9 @@ def score_csfcube(data: Path, lens: str) -> None:
     }
     table = {name: by_facet(queries, own) for name, own in scores.items()}
     for name in list(scores)[1:]:
-        lead = pd.Series(scores["paper"]) - pd.Series(scores[name])
-        table[name] |= {"paper's lead": lead.mean(), "standard error": float(lead.sem())}
+        lead = np.subtract(scores["paper"], scores[name])
+        error = lead.std(ddof=1) / len(lead) ** 0.5
+        table[name] |= {"paper's lead": lead.mean(), "standard error": error}
     common.print_table(f"CSFCube, NDCG%20 over {len(queries)} queries", table)
     common.print_table(
         "Word F1 against CSFCube's automatic sentence labels", _agreement(papers, study)

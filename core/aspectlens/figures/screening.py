@@ -21,7 +21,9 @@ def card(study: Study, id: str, window: int, ranked: Mapping[Hashable, Any] | No
         aspect = aspect_key(study, ranked["aspect"])
         reason = f'<p class="al-reason">Moved {way} most by {aspect}{words}</p>'
     detail = f'<p class="al-small">{as_html(details(study.record(id)))}</p>'
-    return reason + detail + highlighted_html(study, id, window=window)
+    legend = "".join(aspect_key(study, aspect) for aspect in study.aspects)
+    text = highlighted_html(study, id, window=window)
+    return f'{reason}{detail}{text}<p class="al-legend">{legend}</p>'
 
 
 def marks_by_id(study: Study) -> dict[str, str]:

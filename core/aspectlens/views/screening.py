@@ -1,7 +1,7 @@
 """Rank texts by how much they resemble those that were kept rather than those that were dropped.
 
-The model is a ridge regression on three kinds of feature: a text's words, the words of each
-aspect, and each aspect's vector. It is linear, so a score is a sum with a part for each aspect.
+The model is a ridge regression on a text's words and length, the words of each aspect, and each
+aspect's vector. It is linear, so a score is a sum with a part for each aspect.
 """
 
 from collections.abc import Sequence
@@ -16,10 +16,13 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 from aspectlens.lenses.reading import Reading
 from aspectlens.views.neighbors import Vectors
 
-# Shares of the likeness of two texts.
-_WORDS, _ASPECT_WORDS, _VECTORS = 0.36, 0.36, 0.28
+# Shares of the likeness of two texts. Vectors mostly tell the subject, which the hits of one search
+# have in common: with a larger share they bury the keeps that are on an unusual subject.
+_WORDS, _ASPECT_WORDS, _VECTORS, _LENGTH = 0.65, 0.26, 0.07, 0.02
+_USUAL_LENGTHS = 20, 400
 # Strong, because a few keeps must not be explained by their accidents.
-_PENALTY = 15.0
+_PENALTY = 30.0
+_KEEPS_OVER_DROPS = 3  # their weights in all, however rare the keeps are
 # Most texts will be dropped, so a sample of the unread stands in for drops until there are some.
 _PRESUMED_DROPS, _PRESUMED_WEIGHT = 100, 0.2
 _FAINT_GATE = 0.05
@@ -37,6 +40,8 @@ class Ranker:
         self.reading = reading
         self._vectors = vectors
         self._vector_scale = (_VECTORS / len(vectors)) ** 0.5
+        lengths = np.log(np.diff(reading.bounds).clip(*_USUAL_LENGTHS), dtype=np.float32)
+        self._lengths = _LENGTH**0.5 * (lengths - lengths[shown].mean())
         self._shown = shown
         self._sample = np.random.default_rng(seed).permutation(np.flatnonzero(shown))
         counts = _counts(reading, np.ones(len(reading.rows), dtype=np.float32))
@@ -45,19 +50,22 @@ class Ranker:
         share = _ASPECT_WORDS / len(vectors)
         self._words = [
             *(_tfidf(_counts(reading, 2 * gates), rarity, share) for gates in reading.gates.T),
-            _tfidf(counts, rarity, _WORDS),
+            # Criteria such as design and follow-up are told in common words.
+            _tfidf(counts, np.sqrt(rarity), _WORDS),
         ]
 
     def rank(self, marked: Rows, kept: NDArray[np.bool_], unread: Rows, k: int) -> pd.DataFrame:
         """The best k of `unread`: row, score, aspect (-1 for none), effect, words.
 
-        The average text scores 0, and `effect` is that aspect's part of the score.
+        Scores are in standard deviations from the average text; `effect` is that aspect's part.
         """
-        word_weights, vector_weights = self._fit(marked, kept)
+        word_weights, vector_weights, length_weight = self._fit(marked, kept)
         parts = np.stack([b @ w for b, w in zip(self._words, word_weights, strict=True)], axis=1)
         for aspect, (space, weights) in enumerate(zip(self._vectors, vector_weights, strict=True)):
             parts[:, aspect] += space @ (self._vector_scale * weights)
+        parts[:, -1] += length_weight * self._lengths
         parts -= parts[self._shown].mean(axis=0)
+        parts /= max(parts[self._shown].sum(axis=1).std(), 1e-9)
         scores = parts.sum(axis=1)
         rows = unread[np.argsort(-scores[unread], kind="stable")[:k]]
 
@@ -80,16 +88,18 @@ class Ranker:
             }
         )
 
-    def _fit(self, marked: Rows, kept: NDArray[np.bool_]) -> tuple[Vectors, Vectors]:
-        """Weights for the words (blocks, terms) and the vectors (aspects, d)."""
-        presumed = np.setdiff1d(self._sample[:_PRESUMED_DROPS], marked)
+    def _fit(self, marked: Rows, kept: NDArray[np.bool_]) -> tuple[Vectors, Vectors, float]:
+        """Weights for the words (blocks, terms), the vectors (aspects, d) and the length."""
+        presumed = np.setdiff1d(self._sample[: max(_PRESUMED_DROPS - (~kept).sum(), 0)], marked)
         rows = np.concatenate([marked, presumed])
         targets = np.concatenate([np.where(kept, 1, -1), np.full(len(presumed), -1)])
-        # The keeps together weigh as much as the drops, however rare they are.
         balanced = len(kept) / 2 / np.bincount(kept)[kept.astype(int)]
+        balanced[kept] *= _KEEPS_OVER_DROPS
         roots = np.sqrt(np.concatenate([balanced, np.full(len(presumed), _PRESUMED_WEIGHT)]))
         words = sparse.hstack([block[rows] for block in self._words], format="csr")
-        dense = np.hstack([self._vector_scale * space[rows] for space in self._vectors])
+        dense = np.column_stack(
+            [*(self._vector_scale * space[rows] for space in self._vectors), self._lengths[rows]]
+        )
         cut = words.shape[1]  # after the dense features comes a constant one
 
         def forward(weights: NDArray[np.float64]) -> Any:
@@ -107,7 +117,8 @@ class Ranker:
         weights = weights.astype(np.float32)
         return (
             weights[:cut].reshape(len(self._words), -1),
-            weights[cut:-1].reshape(len(self._vectors), -1),
+            weights[cut:-2].reshape(len(self._vectors), -1),
+            float(weights[-2]),
         )
 
     def _strongest(self, pulls: sparse.csr_array) -> list[str]:

@@ -131,7 +131,7 @@ class SentenceLens(Lens):
         gates = (headed[:, None] == np.arange(len(ASPECTS))).astype(np.float32)
         if len(body := np.flatnonzero(headed != NONE)):
             table = self._table()
-            pieces = sentence_pieces(table, [spelt[at] for at in body])
+            pieces = sentence_pieces(table, [spelt[at] for at in body.tolist()])
             guesses = self._network.to(best_device())(table.rows, [pieces]).softmax(dim=1)
             gates[body] = np.where(headed[body, None] < 0, guesses.cpu().numpy(), gates[body])
         return np.asarray(gates / gates.max(axis=0, initial=_FAINTEST))

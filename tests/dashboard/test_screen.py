@@ -1,0 +1,35 @@
+from playwright.sync_api import expect
+
+
+def test_fast_keys_undo_a_reload_and_a_search_lose_no_mark(dashboard):
+    page = dashboard.page
+    dashboard.start("Trial abstracts")
+    dashboard.go("Screen")
+    tally, reader = page.locator(".al-tally"), page.locator(".al-open")
+    dashboard.see("Ranking starts with your first keep")
+
+    page.get_by_role("textbox", name="Search").fill("knee")
+    page.keyboard.press("Enter")
+    expect(reader).to_contain_text("knee")
+    page.keyboard.press("k")
+    dashboard.click("Show all texts")
+    expect(reader).to_contain_text("Moved up most by")
+
+    page.keyboard.type("kddsdddkdddddddddd")
+    last = reader.get_attribute("data-id")
+    page.keyboard.type("ku")
+    expect(reader).to_have_attribute("data-id", last)
+    page.reload()
+    expect(tally).to_have_text("3 kept · 15 dropped (10 since the last keep) · 42 unread · Saved")
+
+    page.keyboard.type("uk")
+    expect(tally).to_have_text("4 kept · 14 dropped · 42 unread · Saved")
+    rows = dashboard.download("Table as CSV").decode()
+    assert (rows.count(",keep,"), rows.count(",drop,")) == (4, 14)
+
+    dashboard.choose("Filter by", "screening")
+    page.keyboard.press("Escape")
+    dashboard.choose("Values", "keep")
+    page.keyboard.press("Escape")
+    assert dashboard.count() == 4
+    dashboard.see("No unread text passes")
