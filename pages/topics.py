@@ -59,7 +59,7 @@ def require_topics(study: Study, ids: list[str]) -> Topics:
     elif topics is None:
         small(
             "A topic is a group of words that come together in many texts. Finding them needs no "
-            "keywords, and takes about a minute at most. Topics can then colour the maps, filter "
+            "keywords, and takes a minute or two at most. Topics can then colour the maps, filter "
             "every page, and become the aspects of a new lens."
         )
         offer_to_fit(study, ids, None)

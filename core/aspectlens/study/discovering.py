@@ -18,7 +18,8 @@ from aspectlens.topics.model import Topics
 from aspectlens.views.matrix import Matrix, plain_side, split
 
 _CEILINGS = (0.1, 0.2, 0.4, 0.6, 1.0)
-_ENOUGH_TEXTS = 5  # a smaller column's shares do not set the scale
+# The texts that a column needs for its shares to set the scale, and for their intervals to.
+_ENOUGH_TEXTS, _NARROW_INTERVAL = 5, 25
 
 
 class Discovering(Questions):
@@ -113,8 +114,9 @@ class Discovering(Questions):
             f"Of a column's {counted}, the share with each topic as their heaviest, "
             "with its 95% Wilson interval.",
         )
-        shares = matrix.shares[0][matrix.totals >= _ENOUGH_TEXTS]
-        highest = shares.max() if shares.size else 1
+        shares, _, highs = matrix.shares
+        ends = np.where(matrix.totals >= _NARROW_INTERVAL, highs, shares)
+        highest = ends[matrix.totals >= _ENOUGH_TEXTS].max(initial=0) or 1
         return replace(matrix, ceiling=next(top for top in _CEILINGS if top >= highest))
 
     def _fitted_topics(self) -> Topics:

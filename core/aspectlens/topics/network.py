@@ -1,4 +1,4 @@
-"""The variational topic model, after Miao et al. (2016, 2017).
+"""The variational topic model, after Miao et al. (2017).
 
 One hidden layer gives a text a Gaussian over topics, whose softmax is its topic shares. Each
 topic is a distribution over terms, and a text's words are drawn from their mixture.

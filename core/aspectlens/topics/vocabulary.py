@@ -14,6 +14,15 @@ from aspectlens.corpus.words import find_words
 _MAX_TERMS = 5000
 # Where texts share fewer terms than this, those of a single text are needed too.
 _FEW_TERMS = 200
+# Frequent in reviews, and no use as a topic's name or a lens's keyword.
+_FILLER_WORDS = """
+    actually ain almost already always anyone anything anyway aren cannot couldn else enough etc
+    even ever every everyone everything get gets getting got hadn hasn haven herself himself im
+    itself ive let many may maybe might must myself never nothing now often ourselves quite rather
+    really said say says shall shouldn someone something still themselves thing things weren
+    wouldn yet yours yourself
+"""
+_FILLERS = frozenset(_FILLER_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,8 @@ class Vocabulary:
 def learn_vocabulary(texts: Sequence[str], size: int = _MAX_TERMS) -> Vocabulary:
     """The content words that occur in the most texts. Empty if there are none."""
     spread = term_spread(texts)
-    terms = sorted(spread, key=lambda term: (-spread[term], term))
+    usable = spread.keys() - _FILLERS or spread.keys()
+    terms = sorted(usable, key=lambda term: (-spread[term], term))
     shared = [term for term in terms if spread[term] > 1]
     return Vocabulary((terms if len(shared) < _FEW_TERMS else shared)[:size])
 
