@@ -55,7 +55,7 @@ def by_lda(texts: Texts, seed: int) -> Found:
 def by_bertopic(texts: Texts, seed: int) -> Found:
     """Its defaults, merged down to as many topics. Outliers go to their nearest topic."""
     from bertopic import BERTopic
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     vectors, seconds = _encoded(texts)
     model = BERTopic(

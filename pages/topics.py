@@ -150,8 +150,9 @@ def show_trends(matrix: Matrix) -> None:
         download("topic-trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
     small(f"The topics that move most come first. {heat_map.trend_caption(matrix)}")
     lines, ticks = heat_map.trend_lines(matrix), heat_map.trend_ticks(matrix)
-    moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")["row"]
-    names = st.multiselect("Topics shown", moving, moving.head(_CHARTS))
+    moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")
+    offered: list[str] = moving["row"].tolist()
+    names = st.multiselect("Topics shown", offered, offered[:_CHARTS])
     for index, name in enumerate(names):
         if index % _CHARTS_IN_A_ROW == 0:
             places = st.columns(_CHARTS_IN_A_ROW, gap="medium")

@@ -1,5 +1,6 @@
 """A study's topics as it stores them, and as they apply to the records that it has now."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
@@ -49,9 +50,9 @@ class KeptTopics:
         found = texts.located("opinions" if "opinions" in texts.reading.tables else "spans", ids)
         return found[found["aspect"] == texts.lens.aspects[texts.aspect_index(aspect)]]
 
-    def read(self, aspect: str | None, rows: list[int] | range) -> list[str]:
+    def read(self, aspect: str | None, rows: Iterable[int]) -> list[str]:
         """What the topic model reads of each record."""
-        table = self._texts.table.iloc[rows]
+        table = self._texts.table.iloc[list(rows)]
         if aspect is None:
             return whole_texts(table)
         ids = table["id"].tolist()

@@ -41,7 +41,7 @@ class Topics:
     _layers: dict[str, NDArray[Any]]
 
     def __len__(self) -> int:
-        return self.weights.shape[1]
+        return int(self.weights.shape[1])
 
     def __repr__(self) -> str:
         return f"<{len(self)} topics of {len(self.weights):,} records>"

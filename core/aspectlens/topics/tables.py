@@ -61,5 +61,7 @@ def explained(topics: Topics, passages: Sequence[str], weights: Floats) -> pd.Da
         for place, topic in enumerate(np.argsort(-own, kind="stable"))
         if own[topic] >= _NOTABLE_SHARE or (place == 0 and own.any())
     ]
-    kinds = {"passage": int, "topic": int, "name": "str", "weight": float, "terms": "str"}
-    return pd.DataFrame(found, columns=list(kinds)).astype(kinds)
+    table = pd.DataFrame(found, columns=["passage", "topic", "name", "weight", "terms"])
+    return table.astype(
+        {"passage": int, "topic": int, "name": "str", "weight": float, "terms": "str"}
+    )

@@ -28,7 +28,8 @@ def train_network(
     network = _untrained(bags, vectors.shape[1], clusters, generator).to(device).train()
     layers = [value for value in network.parameters() if value is not network.term_logits]
     optimizer = torch.optim.Adam(
-        [{"params": layers}, {"params": [network.term_logits], "lr": _TERM_RATE}], _RATE, fused=True
+        [{"params": layers, "lr": _RATE}, {"params": [network.term_logits], "lr": _TERM_RATE}],
+        fused=True,
     )
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, _STEPS)
     mean_length = float(bags.sum()) / len(vectors)
