@@ -265,3 +265,12 @@ def test_the_gist_learns_what_the_whole_encoder_hears_in_a_clause():
     gist = Gist.learn(sums, take_lesson(None, parts, [["battery"], ["screen"]]))
 
     assert gist.leads(sums).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_an_aspect_is_found_where_every_text_is_about_it():
+    dishes = ["pizza", "soup", "pasta", "steak", "salad", "burger", "curry", "fish", "cake"]
+    texts = [f"The {dish} was {how}." for dish in dishes for how in ("delicious", "cold", "great")]
+
+    found = al.analyze(texts, "restaurant").opinions()
+
+    assert found.loc[found["aspect"] == "food", "id"].nunique() >= 24

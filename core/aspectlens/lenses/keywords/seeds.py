@@ -13,6 +13,7 @@ from aspectlens.lenses.reading import unit_rows
 _NEAREST_WEIGHT = 0.7  # of the nearest keyword, beside the topic: aspects have several sides
 _EXPANSION_COSINE = 0.3
 _EXPANSION_MARGIN = 0.1
+_VARIED_TERMS = 150  # so many distinct words weigh in full even if each is used once
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,14 @@ class Space:
     mean_spelling: Floats
 
     @classmethod
-    def around(cls, *samples: Clauses) -> Self:
-        total = sum(int(one.content.sum()) for one in samples)
+    def around(cls, sample: Clauses, background: Clauses) -> Self:
+        """A sample of a few repeated words weighs little: its mean would cancel just those."""
+        variety = len(np.unique(sample.term_ids[sample.content])) ** 2 / _VARIED_TERMS
+        weights = min(int(sample.content.sum()), variety), int(background.content.sum())
         states, spellings = [], []
-        for one in samples:
-            shares = one.content.astype(np.float32) / total
+        for one, weight in zip((sample, background), weights, strict=True):
+            share = weight / sum(weights) / max(int(one.content.sum()), 1)
+            shares = one.content * np.float32(share)
             states.append(shares @ one.states)
             spellings.append(sum_by(one.term_ids, shares, len(one.terms)) @ one.spellings)
         return cls(np.sum(states, axis=0), np.sum(spellings, axis=0))

@@ -36,6 +36,7 @@ _UNNAMED_WEIGHT = 0.07  # low, because a clause that names no aspect may still i
 _SENTIMENT_TRUST = 0.5  # the classifier's say in a clause's sentiment
 _GIST_IN_LABELS = 70.0  # from the gist's lead to log-odds, as is the next
 _GIST_IN_TARGETS = 30.0
+_MOST_USUAL = 0.7  # or an aspect that every clause is about would stand out in none
 _VOTE_SOFTNESS = 8.0
 _VECTOR_WIDTH = 128
 _PRONOUNS = frozenset({"it", "its", "they", "he", "she"})
@@ -183,7 +184,7 @@ def fit_topics(
     guess = topics._guess(sample, vectors)
     joint = method.joint_topics and len(sentiments) > 1
     topics = replace(topics, classifier=_self_train(sample, vectors, guess, joint))
-    return replace(topics, usual=topics._classify(guess)[0].mean(axis=0))
+    return replace(topics, usual=topics._classify(guess)[0].mean(axis=0).clip(max=_MOST_USUAL))
 
 
 def _self_train(sample: Clauses, vectors: Floats, guess: _Guess, joint: bool) -> JointClassifier:
