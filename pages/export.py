@@ -29,12 +29,12 @@ def start_bundle(study: Study, ids: list[str] | None, window: int) -> None:
             drawing.wait(0.2)
         return bundle_zip(study, ids=ids, window=window, progress=progress)
 
-    state.keep("bundle", ((len(study), ids, window, dict(study._contents.edits)), Job(make)))
+    state.keep("bundle", ((state.study_version(), ids, window), Job(make)))
 
 
 def show_bundle(study: Study, ids: list[str] | None, window: int) -> None:
     made_for, job = state.recall("bundle", (None, None))
-    if made_for == (len(study), ids, window, study._contents.edits):
+    if made_for == (state.study_version(), ids, window):
         if job.running:
             work.watch(job, "bundle")
             return

@@ -45,6 +45,11 @@ def _load(folder: Path, version: str) -> Study:
     return Study(read_study(folder), folder)
 
 
+def study_version() -> str:
+    """Changes with all that the open study holds, except its maps, which come by themselves."""
+    return json.dumps({**read_manifest(study_folder()), "maps": None})
+
+
 def own_key(name: str) -> str:
     """A key of the session's that belongs to the open study, so no other study sees it."""
     folder = st.session_state.get("folder")

@@ -8,7 +8,6 @@ import rispy
 
 import aspectlens as al
 from aspectlens.figures.bundle import bundle_zip, export_bundle, files
-from aspectlens.figures.bundle.tables import TABLES
 
 
 @pytest.fixture
@@ -112,8 +111,10 @@ def test_a_keyword_lens_adds_opinions_and_joint_terms(tmp_path):
 
     written = export_bundle(study, tmp_path)
 
-    lacking = set(TABLES) - {path.stem for path in written if path.suffix == ".csv"}
-    assert lacking == {"reviewers", "item-ratings", "trends", "phrase-groups", "group-edits"}
+    assert {path.stem for path in written if path.suffix == ".csv"} == {
+        *("records", "spans", "top-words", "map-points", "matrix", "summaries"),
+        *("opinions", "joint-terms", "topic-plot", "duplicates", "import-counts"),
+    }
     assert table(tmp_path, "opinions")["text"].tolist() == study.opinions()["text"].tolist()
     maps = sorted(path.stem for path in tmp_path.glob("figures/map-*.pdf"))
     assert maps == ["map-1-food-drink", "map-2-food-drink", "map-3-sentiment"]

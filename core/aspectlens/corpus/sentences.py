@@ -33,7 +33,7 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
     for start, end in pairwise(blocks):
         cuts += [start + offset for offset in _later_starts(text[start:end])]
         cuts.append(end)
-    return [_trim(text, *edges) for edges in pairwise(cuts) if _WORD.search(text, *edges)]
+    return [trimmed(text, *edges) for edges in pairwise(cuts) if _WORD.search(text, *edges)]
 
 
 def _later_starts(block: str) -> Iterator[int]:
@@ -46,7 +46,7 @@ def _later_starts(block: str) -> Iterator[int]:
     opens, offsets = tokens.to_array(["SENT_START", "IDX"]).astype(np.int64).T
     for offset in offsets[opens == 1][1:].tolist():
         start = _with_opening_marks(block, offset)
-        if not _follows_abbreviation(block, start):
+        if not follows_abbreviation(block, start):
             yield start
 
 
@@ -57,7 +57,7 @@ def _with_opening_marks(block: str, start: int) -> int:
     return start
 
 
-def _follows_abbreviation(block: str, start: int) -> bool:
+def follows_abbreviation(block: str, start: int) -> bool:
     word = _LAST_WORD.search(block[max(start - 12, 0) : start].rstrip())
     if word is None:
         return False
@@ -65,7 +65,7 @@ def _follows_abbreviation(block: str, start: int) -> bool:
     return name in _ABBREVIATIONS or (name == "no" and block[start].isdigit())
 
 
-def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     part = text[start:end]
     return end - len(part.lstrip()), start + len(part.rstrip())
 

@@ -26,9 +26,9 @@ _LAST_LATIN = "\u0250"
 
 def word_vectors(words: Sequence[str]) -> Floats:
     """Unit rows, shape (words, width)."""
-    from aspectlens.lenses.keywords.passages import _spell  # imports PyTorch
+    from aspectlens.lenses.keywords.passages import spelling_vectors  # imports PyTorch
 
-    vectors = _spell(None, list(words), _WIDTH)
+    vectors = spelling_vectors(None, list(words), _WIDTH)
     # The table spells other scripts letter by letter, which makes all their words look alike.
     for row, word in enumerate(words):
         if word > _LAST_LATIN:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from aspectlens.corpus.sentences import _follows_abbreviation, _trim
+from aspectlens.corpus.sentences import follows_abbreviation, trimmed
 
 _END = re.compile(
     r"""
@@ -24,9 +24,9 @@ def rough_sentences(text: str) -> Iterator[tuple[int, int]]:
     for marks in _MARKS.finditer(text):
         stop = _END.match(text, marks.start())
         if stop and not (stop[0] == "." and _is_abbreviation(text, stop.end())):
-            yield _trim(text, start, stop.end())
+            yield trimmed(text, start, stop.end())
             start = stop.end()
-    yield _trim(text, start, len(text))
+    yield trimmed(text, start, len(text))
 
 
 def _is_abbreviation(text: str, end: int) -> bool:
@@ -35,4 +35,4 @@ def _is_abbreviation(text: str, end: int) -> bool:
         return False
     if not following.isupper() and _INITIAL.search(text, max(end - 5, 0), end):
         return True
-    return _follows_abbreviation(text, text.index(following, end))
+    return follows_abbreviation(text, text.index(following, end))

@@ -209,12 +209,12 @@ def join_parts(model: str | None, words: Words, encoded: Sequence[tuple[Part, Pi
         term_ids=term_ids,
         states=states,
         terms=terms,
-        spellings=_spell(model, terms, states.shape[1]),
+        spellings=spelling_vectors(model, terms, states.shape[1]),
         has_tone=model is None,
     )
 
 
-def _spell(model: str | None, terms: list[str], width: int) -> Floats:
+def spelling_vectors(model: str | None, terms: list[str], width: int) -> Floats:
     table = load_piece_table(pretrained(model))
     if not terms:
         return np.zeros((0, width), dtype=np.float32)
