@@ -29,6 +29,8 @@ def members(found):
         ("Mayor closes old bridge in May if cracks grow", []),
         ("Mayor pays no money for bridge repairs", []),
         ("New drug reduces back pain in adults but not children", []),
+        ("If mayor closes old bridge, traders leave", []),
+        ("Mayor closes bridge 20 years after warning", []),
         ("Town appeal court sides with traders", []),
         ("Mayor signs one sweeping, costly law", []),
         ("Mayor calls bridge 'a danger to all, at any hour'", []),

@@ -27,7 +27,11 @@ _QUALIFIER = _one_of(
 _VERB = _one_of(r"[a-z]{2,}(?:[^\Wsu]s|ed) is are was were has have had will would can could to")
 # A word with such an ending usually needs what follows: "contending with", "sweeping, new".
 _UNFINISHED = re.compile(r"(?:ing|ed|ly|ive|ous|ful|ble|est|['’]s)$", re.IGNORECASE)
-_PEOPLE = _one_of("patients subjects participants people adults children women men")
+_NEEDS_PHRASE = _one_of(
+    "patients subjects participants people adults children women men depends? rel(y|ies) focus(es)?"
+)
+_NEEDS_CLAUSE = _one_of("years? months? weeks? days? hours? minutes?")  # "20 years after ..."
+_SUBORDINATOR = _one_of("if unless when while after although as because before despite")
 # These promise a second half: "between A and B", "a comparison of A with B".
 _PAIRED = _one_of(r"between both either more less fewer as so from than compar\w+ combin\w+")
 _DAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
@@ -69,6 +73,8 @@ def _parts(title: str) -> Iterator[str]:
 
 
 def _beginnings(part: str) -> Iterator[str]:
+    if _SUBORDINATOR.match(part):  # the main clause is still to come
+        return
     hidden = _hiding_quotes(part)
     words = list(re.finditer(r"\S+", hidden))
     verbs = (at for at, word in enumerate(words) if at and _VERB.fullmatch(word[0].strip(",:")))
@@ -78,9 +84,13 @@ def _beginnings(part: str) -> Iterator[str]:
         head, tail = part[: words[at - 1].end()], part[words[at].start() :]
         if not carries_content(last) or not _may_go(tail) or NEGATION.search(head):
             continue
-        opens_clause = _CONJUNCTION.fullmatch(following)
+        if words[at - 2][0].endswith(",") and _VERB.fullmatch(last):  # "halts ban, rules on ..."
+            continue
+        opens_clause = _CONJUNCTION.fullmatch(following) and not _NEEDS_CLAUSE.fullmatch(last)
         opens_phrase = head.endswith(",") or _PHRASE_OPENER.fullmatch(following)
-        complete = not (_UNFINISHED.search(last) or _PEOPLE.fullmatch(last) or _PAIRED.search(head))
+        complete = not (
+            _UNFINISHED.search(last) or _NEEDS_PHRASE.fullmatch(last) or _PAIRED.search(head)
+        )
         if opens_clause or (opens_phrase and complete):
             yield head
 
