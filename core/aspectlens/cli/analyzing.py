@@ -14,6 +14,7 @@ from aspectlens.study.jobs import add_into, analyze_into
 from aspectlens.study.library import remember
 
 
+@options.reading_files
 def analyze(
     context: typer.Context,
     files: options.Files,
@@ -26,16 +27,6 @@ def analyze(
         bool,
         typer.Option("--replace", help="Analyse afresh into a study, keeping its corrections."),
     ] = False,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """Read files through a lens and save the study. Run again, it goes on where it stopped."""
     folder = out.expanduser()
@@ -48,20 +39,11 @@ def analyze(
     options.echo(f'{corpus.report}\n\nSaved. To see it: aspectlens open "{out}"')
 
 
+@options.reading_files
 def add(
     context: typer.Context,
     study: Annotated[Path, typer.Argument(help="A study's folder.")],
     files: options.Files,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """Add records to a study. Only the new ones are analysed, and map points stay in place."""
     folder = study.expanduser()

@@ -18,13 +18,12 @@ from aspectlens.discourse.tagger import load_tagger
 from aspectlens.errors import InputError
 from aspectlens.figures.sheets import to_csv
 from aspectlens.files import write_atomically
-from aspectlens.study import load
-from aspectlens.study.folder import MANIFEST
 
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The tagger file to write.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same tagger.")]
 
 
+@options.reading_files
 def connectives(
     context: typer.Context,
     files: options.Files,
@@ -41,24 +40,13 @@ def connectives(
         bool,
         typer.Option("--json", help="Each text with its connectives, to correct and train on."),
     ] = False,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """List the connectives and their senses as CSV, for files or for a study, which keeps them."""
     wanted = None if sense is None else senses_named(sense)
     if out is not None:
         _check_apart(out, files)
     with progress_bar() as progress:
-        if len(files) == 1 and (files[0].expanduser() / MANIFEST).is_file():
-            study = load(files[0])
+        if (study := options.study_among(files)) is not None:
             study.tag_connectives(tagger, progress=progress)
             table, found = study.table, study.connectives()
             table = table[table["id"].isin(study.filter())]

@@ -11,13 +11,12 @@ from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.corpus.report import counted
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
-from aspectlens.study import load
-from aspectlens.study.folder import MANIFEST
 from aspectlens.summaries.stories import LIKENESS, find_stories
 
 _MOST_SHOWN = 5
 
 
+@options.reading_files
 def headlines(
     context: typer.Context,
     files: options.Files,
@@ -34,27 +33,13 @@ def headlines(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save every article's row as CSV.")
     ] = None,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """Group the articles in files, or in a study, into stories, and give each a headline."""
     from aspectlens.figures.sheets import to_csv
 
-    out = out and out.expanduser()
-    if out is not None and out.exists():
-        raise InputError(f"{out} exists. Remove it, or name a new file.")
-    folder = files[0].expanduser()
+    options.check_unused(out)
     with progress_bar() as progress:
-        if len(files) == 1 and (folder / MANIFEST).is_file():
-            study = load(folder)
+        if (study := options.study_among(files)) is not None:
             if regions is None:
                 found = study.stories(likeness=likeness, days=days, progress=progress)
             else:
@@ -66,7 +51,7 @@ def headlines(
             found = find_stories(corpus, likeness=likeness, days=days, progress=progress)
     options.echo(_listing(found))
     if out is not None:
-        write_atomically(out, to_csv(found))
+        write_atomically(out.expanduser(), to_csv(found))
 
 
 def _listing(found: pd.DataFrame) -> str:

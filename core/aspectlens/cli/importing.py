@@ -1,13 +1,19 @@
 """The commands that bring records in, and the column options that other commands share."""
 
 import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from aspectlens.corpus import Corpus, read, search_pubmed
 from aspectlens.corpus.columns import ROLES
+from aspectlens.errors import InputError
+from aspectlens.study import Study, load
+from aspectlens.study.folder import MANIFEST
 
 _PANEL = "Reading files"
 
@@ -51,24 +57,57 @@ DayFirst = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+_READING = {
+    "text": TextColumn,
+    "title": TitleColumn,
+    "id": IdColumn,
+    "rating": RatingColumn,
+    "date": DateColumn,
+    "reviewer": ReviewerColumn,
+    "item": ItemColumn,
+    "sheet": Sheet,
+    "encoding": Encoding,
+    "day_first": DayFirst,
+}
 
 
+def reading_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that `read_as_asked` takes from its context."""
+
+    @wraps(command)
+    def with_options(*arguments: Any, **given: Any) -> None:
+        command(*arguments, **{name: given[name] for name in given.keys() - _READING.keys()})
+
+    added = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in _READING.items()
+    ]
+    with_options.__dict__["__signature__"] = Signature(
+        [*signature(command).parameters.values(), *added]
+    )
+    with_options.__annotations__ = {**command.__annotations__, **_READING}
+    return with_options
+
+
+def study_among(files: list[Path]) -> Study | None:
+    """For a command that takes either files or one study's folder."""
+    return (
+        load(files[0]) if len(files) == 1 and (files[0].expanduser() / MANIFEST).is_file() else None
+    )
+
+
+def check_unused(out: Path | None) -> None:
+    if out is not None and out.expanduser().exists():
+        raise InputError(f"{out} exists. Remove it, or name a new file.")
+
+
+@reading_files
 def inspect(
     context: typer.Context,
     files: Files,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the records as JSON Lines instead.")
     ] = False,
-    text: TextColumn = None,
-    title: TitleColumn = None,
-    id: IdColumn = None,
-    rating: RatingColumn = None,
-    date: DateColumn = None,
-    reviewer: ReviewerColumn = None,
-    item: ItemColumn = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    day_first: DayFirst = None,
 ) -> None:
     """Read files and print the import report, without analysing them."""
     corpus = read_as_asked(files, context)

@@ -11,8 +11,7 @@ from aspectlens.errors import InputError
 from aspectlens.figures import quotes
 from aspectlens.figures.quotes import Section
 from aspectlens.files import write_atomically
-from aspectlens.study import Study, load
-from aspectlens.study.folder import MANIFEST
+from aspectlens.study import Study
 from aspectlens.summaries import texts
 from aspectlens.summaries.written import DEFAULT_MODEL, write_summary
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 _FOR_A_STUDY = ("aspect", "search", "by", "contrast", "compare", "reviewers")
 
 
+@options.reading_files
 def summarize(
     context: typer.Context,
     files: Annotated[
@@ -61,23 +61,11 @@ def summarize(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the sentences as CSV too.")
     ] = None,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """Summarise in verbatim quotes, each with its source and how many texts say the same."""
-    folder, out = files[0].expanduser(), out and out.expanduser()
-    study = load(folder) if len(files) == 1 and (folder / MANIFEST).is_file() else None
+    study = options.study_among(files)
     _check(context, is_study=study is not None)
-    if out is not None and out.exists():
-        raise InputError(f"{out} exists. Remove it, or name a new file.")
+    options.check_unused(out)
     ids = [] if study is None else study.filter(search or "")
     if written:
         with progress_bar() as progress:
@@ -150,4 +138,4 @@ def _hand_over(listing: str, table: "pd.DataFrame", out: Path | None) -> None:
 
     options.echo(listing)
     if out is not None:
-        write_atomically(out, to_csv(table))
+        write_atomically(out.expanduser(), to_csv(table))

@@ -9,6 +9,7 @@ from aspectlens.cli import importing as options
 from aspectlens.cli.progress_bar import progress_bar
 
 
+@options.reading_files
 def summarizer(
     context: typer.Context,
     files: options.Files,
@@ -21,16 +22,6 @@ def summarizer(
     ] = "rouge",
     steps: Annotated[int, typer.Option(min=1, help="Updates, each from four passages.")] = 40,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    text: options.TextColumn = None,
-    title: options.TitleColumn = None,
-    id: options.IdColumn = None,
-    rating: options.RatingColumn = None,
-    date: options.DateColumn = None,
-    reviewer: options.ReviewerColumn = None,
-    item: options.ItemColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    day_first: options.DayFirst = None,
 ) -> None:
     """Adapt a model that writes summaries to your texts, by gap sentences. It needs no labels."""
     from aspectlens.summaries.gap_training import train_summarizer
