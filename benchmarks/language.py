@@ -40,7 +40,7 @@ def _texts(data: Path, name: str) -> list[str]:
 
 
 def score_perplexity(data: Path) -> None:
-    """The same texts, vocabulary, LSTM and updates for all. Two are also given longer."""
+    """The same texts, vocabulary, LSTM and updates for all. The plain one also gets longer."""
     texts = _texts(data, "ebm-nlp/train")[:TRAINING_TEXTS]
     held_out = {
         "dev": _texts(data, "ebm-nlp/dev")[:DEV_TEXTS],
@@ -49,7 +49,7 @@ def score_perplexity(data: Path) -> None:
     topics = al.fit_topics(texts, k=20, seed=0)
     runs = [("plain", False, 1), *((v, s, 1) for v in VARIANTS for s in (False, True))]
     table = {}
-    for variant, sentences, epochs in [*runs, ("plain", False, 3), ("leta", False, 3)]:
+    for variant, sentences, epochs in [*runs, ("plain", False, 3)]:
         clock = TrainingClock()
         model = al.train_language_model(
             texts, topics, variant=variant, sentence_topics=sentences, epochs=epochs, progress=clock
@@ -99,7 +99,7 @@ def score_vectors(data: Path) -> None:
     vectors = {
         "TF-IDF": TfidfVectorizer(stop_words="english", sublinear_tf=True).fit_transform(texts),
         "topic weights": topics.weights,
-        "language model": al.train_language_model(texts, topics).vectors(texts),
+        "language model": al.train_language_model(texts, topics, epochs=2).vectors(texts),
     }
     for first, half in enumerate(("even rows (settings were chosen here)", "odd rows")):
         table = {name: usefulness(own[first::2], labels[first::2]) for name, own in vectors.items()}

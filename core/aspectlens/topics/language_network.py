@@ -46,6 +46,12 @@ class Batch(NamedTuple):
         return cls(*(torch.from_numpy(a).to(device) for a in (*parts, stream.rest_of_text(pieces))))
 
 
+class Scores(NamedTuple):
+    log_chances: Tensor  # of each real word
+    own_log_chances: Tensor  # the same from the gated LSTM alone
+    topic_losses: Tensor  # of each bag
+
+
 class LanguageNetwork(nn.Module):
     term_of_word: Tensor
     word_of_term: Tensor
@@ -84,13 +90,12 @@ class LanguageNetwork(nn.Module):
     def device(self) -> torch.device:
         return self.term_of_word.device
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Each real word's log probability, and the topic model's loss on each bag."""
+    def forward(self, batch: Batch) -> Scores:
         states = self.lstm(self._thinned(self.embedding(batch.inputs)))[0]
         targets = batch.targets[batch.real]
         if not self.from_hints:
             own = self.softmax(self._thinned(states)[batch.real], targets).output
-            return own, torch.zeros_like(batch.bags[:, 0])
+            return Scores(own, own, torch.zeros_like(batch.bags[:, 0]))
 
         posterior = self.topics(batch.bags, generator=self._random)
         hints = self.text_hints(batch.bags, posterior.mean.softmax(dim=-1))
@@ -104,7 +109,7 @@ class LanguageNetwork(nn.Module):
         sources = sources[batch.real]
         drawn = (sources[:, 1:].exp() * hinted[batch.real]).sum(dim=-1)
         mixed = torch.logaddexp(sources[:, 0] + own, (drawn + 1e-20).log())
-        return mixed, self.topics.loss(batch.bags, posterior)
+        return Scores(mixed, own, self.topics.loss(batch.bags, posterior))
 
     def text_hints(self, bags: Tensor, shares: Tensor) -> list[Hint]:
         topic_terms, shares = self.topics.topic_terms(), shares[:, None]

@@ -18,13 +18,13 @@ def word_costs(network: LanguageNetwork, stream: Stream) -> NDArray[np.float64]:
     costs = np.zeros(len(stream.words))
     for pieces in stream.batches(_BATCH):
         batch = Batch.of(stream, pieces, network.device)
-        costs[batch.places[batch.real].cpu().numpy()] = -network(batch)[0].cpu().numpy()
+        costs[batch.places[batch.real].cpu().numpy()] = -network(batch).log_chances.cpu().numpy()
     return costs
 
 
 @torch.no_grad()
 def text_vectors(network: LanguageNetwork, stream: Stream) -> NDArray[np.float32]:
-    """Each text's topic shares and its mean LSTM state, joined: unit rows, or zeros."""
+    """Each text's latent topic vector and its mean LSTM state, joined: unit rows, or zeros."""
     network.eval()
     bags = torch.from_numpy(stream.bags.toarray()).to(network.device)
     states = bags.new_zeros(len(bags), network.lstm.hidden_size)
@@ -33,5 +33,7 @@ def text_vectors(network: LanguageNetwork, stream: Stream) -> NDArray[np.float32
         read = network.lstm(network.embedding(batch.inputs))[0] * batch.real[..., None]
         texts = torch.from_numpy(stream.documents[stream.sentences[pieces]]).to(network.device)
         states.index_add_(0, texts, read.sum(dim=1))
-    shares = network.topics(bags).shares.sqrt() * bags.any(dim=1, keepdim=True)
-    return functional.normalize(torch.cat([shares, functional.normalize(states)], 1)).cpu().numpy()
+    latent = network.topics(bags).mean
+    latent = (latent - latent.mean(dim=1, keepdim=True)) * bags.any(dim=1, keepdim=True)
+    joined = torch.cat([functional.normalize(latent), functional.normalize(states)], dim=1)
+    return functional.normalize(joined).cpu().numpy()

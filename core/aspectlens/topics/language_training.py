@@ -28,11 +28,8 @@ def train(
     """Leaves the network as it was after its best epoch. Returns epoch and perplexity."""
     size = network.size
     own = network.own_parameters()
-    optimizer = torch.optim.Adam(
-        [{"params": own}, {"params": network.topics.parameters(), "lr": _TOPIC_RATE}],
-        lr=size.rate,
-        fused=True,
-    )
+    optimizer = torch.optim.Adam(own, lr=size.rate, fused=True)
+    optimizer.add_param_group({"params": network.topics.parameters(), "lr": _TOPIC_RATE})
     steps = epochs * len(stream.batches(size.batch))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 20, 1, 2 * (1 - step / steps))
@@ -45,8 +42,10 @@ def train(
         network.train()
         for pieces in stream.batches(size.batch, random):
             progress("Training the language model", schedule.last_epoch, steps)
-            log_chances, topic_loss = network(Batch.of(stream, pieces, network.device))
-            loss = (1 - _ALPHA) * topic_loss.sum() - _ALPHA * log_chances.sum()
+            scores = network(Batch.of(stream, pieces, network.device))
+            # Judged on the mixture alone, the LSTM leaves terms to the hints and never learns them.
+            fit = (scores.log_chances + scores.own_log_chances).sum() / 2
+            loss = (1 - _ALPHA) * scores.topic_losses.sum() - _ALPHA * fit
             optimizer.zero_grad()
             (loss / usual_words).backward()
             torch.nn.utils.clip_grad_norm_(own, 1.0)
