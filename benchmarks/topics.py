@@ -20,6 +20,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 import aspectlens as al
+from aspectlens.corpus.words import find_words
 from aspectlens.topics.vocabulary import Vocabulary, learn_vocabulary
 from benchmarks import common
 
@@ -58,10 +59,14 @@ def by_bertopic(texts: Texts, seed: int) -> Found:
     from umap.umap_ import UMAP
 
     vectors, seconds = _encoded(texts)
+    known = learn_vocabulary(texts).index
     model = BERTopic(
+        language="multilingual",  # for English it deletes punctuation, which joins words
         nr_topics=TOPICS + 1,  # it counts the outliers as one
         umap_model=UMAP(15, 5, min_dist=0.0, metric="cosine", random_state=seed, n_jobs=1),
-        vectorizer_model=CountVectorizer(vocabulary=learn_vocabulary(texts).terms),
+        vectorizer_model=CountVectorizer(
+            analyzer=lambda text: [w for w in find_words(text.lower()) if w in known]
+        ),
     )
     groups = model.fit_transform(list(texts), vectors)[0]
     if -1 in groups:
