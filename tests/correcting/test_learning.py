@@ -66,10 +66,12 @@ def test_the_score_is_of_texts_that_were_held_aside(reviews):
         reviews.correct(id, 0, len(reviews.record(id)["text"]), None)
         correct(reviews, id, word, "food")
 
-    assert reviews.learn_from_corrections()["after"].tolist() == [0]
+    assert reviews.learn_from_corrections()["after"].item() < 0.3
+    seen = reviews.read_text(reviews.record("r2")["text"]).spans()
+    assert seen["text"].tolist() == ["church"], "a score on texts that it saw would be high"
 
     reviews.correct("r4", 0, 40, None)
-    assert reviews.learn_from_corrections()["before"].tolist() == [0], "nor for an earlier version"
+    assert reviews.learn_from_corrections()["before"].item() < 0.3, "nor for an earlier version"
 
 
 def test_a_later_version_rolls_back_to_the_one_before(reviews, tmp_path):

@@ -25,3 +25,10 @@ def dashboard(browser, address):
         )
         yield Dashboard(context.new_page(), address)
     assert problems == []
+
+
+@pytest.fixture
+def own_trials(dashboard, demo_file):
+    """The demo's texts as a study of their own, for a test that changes it."""
+    dashboard.upload(demo_file)
+    dashboard.start("Analyse")

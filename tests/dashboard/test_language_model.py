@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 
 
-def test_a_model_is_trained_on_request_then_writes_and_weighs(dashboard):
-    dashboard.start("Trial abstracts")
+def test_a_model_is_trained_on_request_then_writes_and_weighs(dashboard, own_trials):
     dashboard.go("Topics")
     dashboard.click("Find topics in")
     dashboard.click("Language model", role="radio")

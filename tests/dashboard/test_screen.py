@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
 
-def test_fast_keys_undo_a_reload_and_a_search_lose_no_mark(dashboard):
+def test_fast_keys_undo_a_reload_and_a_search_lose_no_mark(dashboard, own_trials):
     page = dashboard.page
-    dashboard.start("Trial abstracts")
     dashboard.go("Screen")
     tally, reader = page.locator(".al-tally"), page.locator(".al-open")
     dashboard.see("Ranking starts with your first keep")

@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
 
-def test_from_topics_to_a_new_lens(dashboard):
+def test_from_topics_to_a_new_lens(dashboard, own_trials):
     page = dashboard.page
-    dashboard.start("Trial abstracts")
     dashboard.go("Topics")
     cards, count = (
         page.locator(".al-topic"),

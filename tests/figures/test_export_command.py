@@ -34,7 +34,7 @@ def test_the_command_exports_a_study_and_shows_progress(run_command, saved, tmp_
 
     assert result.returncode == 0, result.stderr
     assert "Exported 62 texts" in result.stdout
-    assert "Drawing the figures: 6/6" in result.stderr
+    assert "Drawing the figures: 7/7" in result.stderr
     assert (tmp_path / "report.html").is_file()
 
 

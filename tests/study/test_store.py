@@ -127,5 +127,23 @@ def test_studies_stored_by_a_release_still_open_and_grow(name, tmp_path):
     assert study.has_maps
     assert study.map(study.aspects[0])["x"].tolist() == pytest.approx(expected["map_x"], abs=1e-6)
     assert study.group_edits == expected["group_edits"]
+    assert study.corrected_ids == expected.get("corrected_ids", [])
+    assert study.marks()["mark"].tolist() == expected.get("marks", [])
+    assert study.has_connectives == ("connectives" in expected)
+    if study.has_connectives:
+        assert study.connectives()["text"].tolist() == expected["connectives"]
     grown = study.add([expected["another_text"]])
     assert not grown.spans(ids=grown.new_ids).empty
+
+
+def test_a_study_of_format_1_takes_new_work_and_keeps_the_old(tmp_path, assert_same_study):
+    folder = shutil.copytree(STORED / "format-1-pico", tmp_path / "study")
+    study = al.load(folder)
+
+    study.tag_connectives()
+
+    again = al.load(folder)
+    assert json.loads((folder / "manifest.json").read_text())["format_version"] == 2
+    assert again.has_connectives
+    assert again.group_edits == study.group_edits
+    assert_same_study(again, al.load(STORED / "format-1-pico"))
