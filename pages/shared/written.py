@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import streamlit as st
-from pages.shared.quotes import open_quote
 
 from aspectlens import Study
 from aspectlens.corpus.report import counted
@@ -12,6 +11,7 @@ from aspectlens.progress import Progress
 from aspectlens.summaries.written import DEFAULT_MODEL, FEWEST_WORDS, MOST_WORDS, WrittenSummary
 from pages.shared.filters import kept
 from pages.shared.on_request import Request
+from pages.shared.quotes import open_quote
 from pages.shared.widgets import clickable, download, notice, small
 
 _MODELS = [DEFAULT_MODEL, "google/flan-t5-base", "google-t5/t5-small"]
