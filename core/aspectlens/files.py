@@ -40,3 +40,9 @@ def explain_write_errors(folder: Path) -> Iterator[None]:
             f"Could not write to {folder}: {error.strerror or error}. "
             "Mend that, or choose another place."
         ) from error
+
+
+def check_weights_name(path: Path, kind: str) -> None:
+    """Before training starts, since its result would have nowhere to go."""
+    if path.suffix != ".safetensors" or path.is_dir():
+        raise InputError(f"{path} is no name for a {kind} file. End it with .safetensors.")

@@ -17,7 +17,7 @@ from aspectlens.discourse.syntax import PIPELINE, has_pipeline
 from aspectlens.discourse.tagger import load_tagger
 from aspectlens.errors import InputError
 from aspectlens.figures.sheets import to_csv
-from aspectlens.files import write_atomically
+from aspectlens.files import check_weights_name, write_atomically
 
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The tagger file to write.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same tagger.")]
@@ -90,7 +90,7 @@ def train_connectives(
     seed: Seed = 0,
 ) -> None:
     """Adapt the tagger of connectives to your own labelled texts."""
-    _check_tagger_name(out)
+    check_weights_name(out, "tagger")
     target = read_labelled(labelled.expanduser())
     others = fictional_examples() if source is None else read_labelled(source.expanduser())
     learner = Learner(model, model == "crf" and has_pipeline(), seed)
@@ -129,16 +129,11 @@ def train_built_in(
     """Train the built-in tagger of connectives anew, from public data."""
     from aspectlens.discourse.recipe import train_english
 
-    _check_tagger_name(out)
+    check_weights_name(out, "tagger")
     with progress_bar() as progress:
         tagger = train_english(data.expanduser(), epochs=epochs, seed=seed, progress=progress)
     write_atomically(out.expanduser(), tagger.content)
     options.echo(f"Saved to {out}")
-
-
-def _check_tagger_name(out: Path) -> None:
-    if out.suffix != ".safetensors" or out.is_dir():
-        raise InputError(f"{out} is no name for a tagger file. End it with .safetensors.")
 
 
 def _check_apart(out: Path, files: list[Path]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aspectlens.cli.progress_bar import progress_bar
-from aspectlens.errors import InputError
+from aspectlens.files import check_weights_name
 
 
 def paper(
@@ -23,8 +23,7 @@ def paper(
     """Train the paper lens from the headings of structured abstracts."""
     from aspectlens.lenses.sentences.training import train_paper
 
-    if out.suffix != ".safetensors" or out.is_dir():
-        raise InputError(f"{out} is no name for a lens file. End it with .safetensors.")
+    check_weights_name(out, "lens")
     with progress_bar() as progress:
         lens = train_paper(data, epochs=epochs, seed=seed, limit=limit, progress=progress)
     lens.save(out)

@@ -7,8 +7,7 @@ import typer
 
 from aspectlens.cli import importing as options
 from aspectlens.cli.progress_bar import progress_bar
-from aspectlens.errors import InputError
-from aspectlens.files import explain_write_errors
+from aspectlens.files import check_weights_name, explain_write_errors
 from aspectlens.lenses.teaching import EPOCHS, tables, train_lens
 from aspectlens.lenses.teaching.report import TrainingReport
 
@@ -36,8 +35,7 @@ def lens(
 ) -> None:
     """Train a lens from ratings, groups, triplets, summaries or spans."""
     out = out.expanduser()
-    if out.suffix != ".safetensors" or out.is_dir():
-        raise InputError(f"{out} is no name for a lens file. End it with .safetensors.")
+    check_weights_name(out, "lens")
     frame = tables.as_frame(file, source, sheet)
     with explain_write_errors(out.parent):  # now, and not after minutes of training
         out.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ import typer
 
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.errors import InputError
+from aspectlens.files import check_weights_name
 
 
 def train(
@@ -34,8 +35,7 @@ def train(
 
     from aspectlens.lenses.pico_training import train_pico
 
-    if out.suffix != ".safetensors" or out.is_dir():
-        raise InputError(f"{out} is no name for a lens file. End it with .safetensors.")
+    check_weights_name(out, "lens")
     with progress_bar() as progress:
         lens = train_pico(data, epochs=epochs, seed=seed, limit=limit, progress=progress)
     lens.save(out)

@@ -11,10 +11,11 @@ from torch.nn import functional
 from aspectlens.corpus.words import Words
 from aspectlens.discourse.candidates import find_candidates, to_tags, to_targets
 from aspectlens.discourse.labelled import Labelled, Tag
-from aspectlens.discourse.learning import candidate_losses, descend, shuffled
+from aspectlens.discourse.learning import candidate_losses, shuffled
 from aspectlens.discourse.lexicon import Candidates, Entry, Lexicon
 from aspectlens.discourse.network import WIDTH, Head, Inputs, Network
 from aspectlens.discourse.tagger import Tagger, Weights, as_tagger
+from aspectlens.models.descent import descend
 from aspectlens.models.device import best_device
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM

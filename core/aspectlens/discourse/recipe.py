@@ -23,12 +23,13 @@ from aspectlens.discourse import syntax
 from aspectlens.discourse.candidates import find_candidates, to_targets
 from aspectlens.discourse.cnn import from_network
 from aspectlens.discourse.labelled import Labelled, from_row, in_passages, read_lines
-from aspectlens.discourse.learning import candidate_losses, descend, shuffled
+from aspectlens.discourse.learning import candidate_losses, shuffled
 from aspectlens.discourse.lexicon import english, fictional_examples
 from aspectlens.discourse.network import WIDTH, Inputs, Network, places_of
 from aspectlens.discourse.tagger import Tagger
 from aspectlens.discourse.teacher import Teacher
 from aspectlens.errors import InputError
+from aspectlens.models.descent import descend
 from aspectlens.models.device import best_device
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM

@@ -10,9 +10,10 @@ from torch import Tensor
 from aspectlens.corpus.words import split_words
 from aspectlens.discourse.candidates import find_candidates, to_targets
 from aspectlens.discourse.labelled import Labelled
-from aspectlens.discourse.learning import candidate_losses, descend, shuffled
+from aspectlens.discourse.learning import candidate_losses, shuffled
 from aspectlens.discourse.lexicon import Lexicon
 from aspectlens.discourse.network import Head, places_of
+from aspectlens.models.descent import descend
 from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.progress import Progress

@@ -1,7 +1,6 @@
 """A lens whose gates come from a trained gated CNN."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -18,6 +17,7 @@ from aspectlens.files import write_atomically
 from aspectlens.lenses.base import Lens, LensInfo, Regate, check_aspect_names
 from aspectlens.lenses.file_header import LENS_FORMAT, read_header
 from aspectlens.lenses.reading import Reading
+from aspectlens.lenses.weight_files import DAMAGED, pack
 from aspectlens.models.device import best_device
 from aspectlens.models.features import Features
 from aspectlens.models.gated_cnn import GatedCNN, Shape
@@ -50,10 +50,7 @@ class TrainedLens(Lens):
             self._network = GatedCNN(shape)
             self._network.load_state_dict(weights)
         except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-            raise InputError(
-                "The lens file is damaged: its weights do not fit its description. "
-                "Get a fresh copy, or train it again."
-            ) from error
+            raise InputError(DAMAGED) from error
         check_aspect_names(self._card.aspects, trained=True)
         self._network.eval()
 
@@ -65,10 +62,7 @@ class TrainedLens(Lens):
             "card": asdict(card),
             "shape": asdict(network.shape),
         }
-        weights = {
-            name: value.cpu().half().contiguous() for name, value in network.state_dict().items()
-        }
-        return cls(safetensors.torch.save(weights, metadata={"lens": json.dumps(header)}))
+        return cls(pack(network.state_dict(), header))
 
     @cached_property
     def info(self) -> LensInfo:

@@ -1,13 +1,14 @@
 """Train a gated CNN: its gates from labelled words, then its vectors from a transformer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
+from aspectlens.models.descent import descend
 from aspectlens.models.features import Features
 from aspectlens.models.gated_cnn import GatedCNN, pool
 from aspectlens.models.inference import gate_words
@@ -35,7 +36,16 @@ def train_gates(
         return functional.binary_cross_entropy_with_logits(logits, targets)
 
     batches = _shuffled(np.flatnonzero(features.lengths), _GATE_BATCH, epochs)
-    _descend(gates, loss, batches, decay=0.2, stage="Training the gates", progress=progress)
+    descend(
+        [gates],
+        loss,
+        batches,
+        rate=_LEARNING_RATE,
+        fused=None,
+        decay=0.2,
+        stage="Training the gates",
+        progress=progress,
+    )
 
 
 def choose_thresholds(
@@ -84,7 +94,16 @@ def train_vectors(
         return 1 - functional.cosine_similarity(vectors, targets[rows], dim=-1).mean()
 
     batches = _shuffled(np.arange(len(bags)), _VECTOR_BATCH, epochs)
-    _descend(head, loss, batches, decay=0.05, stage="Training the vectors", progress=progress)
+    descend(
+        [head],
+        loss,
+        batches,
+        rate=_LEARNING_RATE,
+        fused=None,
+        decay=0.05,
+        stage="Training the vectors",
+        progress=progress,
+    )
 
 
 def _principal_parts(vectors: Tensor, width: int) -> Tensor:
@@ -98,29 +117,3 @@ def _principal_parts(vectors: Tensor, width: int) -> Tensor:
 def _shuffled(rows: NDArray[np.intp], size: int, epochs: int) -> list[NDArray[np.intp]]:
     orders = (rows[torch.randperm(len(rows)).numpy()] for _ in range(epochs))
     return [batch for order in orders for batch in np.array_split(order, -(-len(rows) // size))]
-
-
-def _descend(
-    module: nn.Module,
-    loss: Callable[[NDArray[np.intp]], Tensor],
-    batches: Sequence[NDArray[np.intp]],
-    *,
-    decay: float,
-    stage: str,
-    progress: Progress,
-) -> None:
-    """AdamW, with a rate that rises for the first tenth and then falls to zero."""
-    steps = len(batches)
-    optimizer = torch.optim.AdamW(module.parameters(), _LEARNING_RATE, weight_decay=decay)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min(10 * (step + 1) / steps, (1 - step / steps) / 0.9)
-    )
-    module.train()
-    for step, rows in enumerate(batches, start=1):
-        optimizer.zero_grad()
-        torch.autograd.backward(loss(rows))
-        nn.utils.clip_grad_norm_(module.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        progress(stage, step, steps)
-    module.eval()

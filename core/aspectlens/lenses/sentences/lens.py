@@ -1,7 +1,6 @@
 """A lens that gives each sentence its gates, and takes its vectors from a pretrained encoder."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -22,6 +21,7 @@ from aspectlens.lenses.reading import Reading
 from aspectlens.lenses.sentences import vectors
 from aspectlens.lenses.sentences.sections import ASPECTS, NONE, Sentence, find_sentences
 from aspectlens.lenses.sentences.vectors import FIRST_SENTENCE, TITLE, WHOLE, Floats, Indices
+from aspectlens.lenses.weight_files import DAMAGED, pack
 from aspectlens.models.device import best_device
 from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pieces import PieceTable, load_piece_table
@@ -59,18 +59,14 @@ class SentenceLens(Lens):
             self._network = RoleNetwork(self._weights["pieces.weight"].shape[1], len(ASPECTS))
             self._network.load_state_dict(self._weights)
         except (LookupError, TypeError, RuntimeError, SafetensorError) as error:
-            raise InputError(
-                "The lens file is damaged: its weights do not fit its description. "
-                "Get a fresh copy, or train it again."
-            ) from error
+            raise InputError(DAMAGED) from error
         self._network.eval()
         self._model = Pretrained(self._card.model, self._card.revision)
 
     @classmethod
     def from_weights(cls, weights: Mapping[str, torch.Tensor], card: Card) -> Self:
         header = {"kind": "sentences", "format": _FORMAT, "card": asdict(card)}
-        halves = {name: value.cpu().half().contiguous() for name, value in weights.items()}
-        return cls(safetensors.torch.save(halves, metadata={"lens": json.dumps(header)}))
+        return cls(pack(weights, header))
 
     @cached_property
     def info(self) -> LensInfo:
