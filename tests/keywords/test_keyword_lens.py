@@ -130,7 +130,7 @@ def test_after_an_edit_only_the_new_keyword_is_encoded(reviews, monkeypatch):
     edited = al.Lens.from_keywords({**ASPECTS, "drinks": ["perry"]}, SENTIMENTS)
     read(fit(edited, reviews), reviews)
 
-    assert set(encoded) == {("perry",)}
+    assert encoded == [("perry",), ("perry",)], "once by the first layers, and once by all"
 
 
 def test_the_learned_tables_describe_the_corpus(fitted):
