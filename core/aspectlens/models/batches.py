@@ -1,0 +1,52 @@
+"""Cut work into batches, and into smaller ones if the device runs out of memory."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from aspectlens.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass
+class Batches:
+    """Keep one beside a model: a size that had to shrink stays small for later calls."""
+
+    size: int  # the most that a batch may cost, unless it holds a single item
+
+    def run(self, costs: ArrayLike, work: Callable[[slice], T]) -> Iterator[T]:
+        """Call `work` on consecutive slices of the items. It may get a failed item again."""
+        totals = np.concatenate([[0], np.cumsum(costs)])
+        first = 0
+        while first < len(totals) - 1:
+            fitting = int(np.searchsorted(totals, totals[first] + self.size, side="right")) - 1
+            end = max(fitting, first + 1)
+            try:
+                result = work(slice(first, end))
+            except RuntimeError as error:
+                # CUDA has an exception class for this, but MPS has only the words.
+                if "out of memory" not in str(error):
+                    raise
+                if end - first == 1:
+                    raise InputError(
+                        "The GPU ran out of memory on a single text. "
+                        "Close other programs that use it, or run with --device cpu."
+                    ) from error
+            else:
+                yield result
+                first = end
+                continue
+            # Only now that the error is gone are the failed batch's tensors free.
+            self.size = int(totals[end] - totals[first]) // 2
+            _release_gpu_memory()
+
+
+def _release_gpu_memory() -> None:
+    torch.cuda.empty_cache()
+    if torch.backends.mps.is_available():
+        torch.mps.empty_cache()
