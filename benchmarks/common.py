@@ -1,13 +1,16 @@
-"""What the benchmarks share: data, word F1, the speed peer, and printing."""
+"""What the benchmarks share: options, data, word F1, the speed peer, probes and printing."""
 
+import argparse
 import gzip
 import json
+import multiprocessing
 import re
 import resource
 import statistics
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,23 @@ from numpy.typing import NDArray
 
 Row = dict[str, Any]
 PEER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def run_parts(
+    parser: argparse.ArgumentParser,
+    parts: Mapping[str, Callable[..., object]],
+    default: Sequence[str] = (),
+) -> None:
+    """Run the parts named with --only, or else `default`, or else all.
+
+    Each is given the folder named with --data, and the parser's own options by keyword.
+    """
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--only", choices=list(parts), nargs="+", action="extend")
+    options = vars(parser.parse_args())
+    data, only = options.pop("data"), options.pop("only")
+    for name in only or default or parts:
+        parts[name](data, **options)
 
 
 def load_rows(data: Path, name: str) -> list[Row]:
@@ -78,6 +98,29 @@ def median_seconds(runs: Mapping[str, Callable[[], object]], repeats: int = 3) -
     return {name: statistics.median(times) for name, times in seconds.items()}
 
 
+def speed_rows(seconds: Mapping[str, float], texts: int, peer: str) -> dict[str, dict[str, float]]:
+    """`median_seconds` as rows for `print_table`, each compared with the one named `peer`."""
+    return {
+        name: {"seconds": own, "texts/s": texts / own, "times the peer": seconds[peer] / own}
+        for name, own in seconds.items()
+    }
+
+
+def timed(run: Callable[[], object]) -> dict[str, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    run()
+    return {"seconds": time.perf_counter() - wall, "CPU seconds": time.process_time() - cpu}
+
+
+def peak_gigabytes_of(work: Callable[..., object], *arguments: object) -> float:
+    """The peak memory of a new process that calls `work`, a module-level function.
+
+    Call it before loading the peer: on Linux a process inherits its parent's peak.
+    """
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(_peak_after, work, *arguments).result()
+
+
 def peak_gigabytes() -> float:
     """This process's highest resident memory so far."""
     unit = 1 if sys.platform == "darwin" else 1024
@@ -87,6 +130,11 @@ def peak_gigabytes() -> float:
 def print_table(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
     table = pd.DataFrame.from_dict(dict(rows), orient="index")
     print(f"\n{title}\n{table.to_string(float_format='{:.3f}'.format, na_rep='')}", flush=True)
+
+
+def _peak_after(work: Callable[..., object], *arguments: object) -> float:
+    work(*arguments)
+    return peak_gigabytes()
 
 
 def _marked_words(text: str, spans: Sequence[Row], aspects: Sequence[str]) -> NDArray[np.bool_]:
