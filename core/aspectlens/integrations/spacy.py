@@ -1,0 +1,124 @@
+"""A lens as a spaCy pipeline component: `nlp.add_pipe("aspectlens")`.
+
+spaCy imports this module, through an entry point, for every pipeline that anyone makes. So it
+loads nothing until a component reads its first text.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+from spacy.training import Example
+from spacy.util import minibatch
+
+from aspectlens.corpus import as_corpus
+from aspectlens.errors import InputError
+from aspectlens.files import write_atomically
+from aspectlens.lenses.base import NEUTRAL, Lens
+from aspectlens.lenses.catalog import presets, restore_lens
+from aspectlens.lenses.reading import span_sentiments
+from aspectlens.progress import no_progress
+from aspectlens.study import Study, load
+from aspectlens.study.analysis import SHARD_SIZE, prepare
+
+_LENS_FILE = "lens.safetensors"
+_PLACEHOLDER = ["x y z "]  # what `nlp.initialize()` passes on when it is given no examples
+
+
+@Language.factory(
+    "aspectlens", default_config={"lens": "pico", "spans_key": "sc"}, assigns=["doc.spans"]
+)
+def make_component(nlp: Language, name: str, lens: str, spans_key: str) -> "LensComponent":
+    return LensComponent(lens, spans_key)
+
+
+class LensComponent:
+    """Fills `doc.spans[spans_key]` with a lens's phrases, labelled by aspect.
+
+    A span's sentiment is its `kb_id_`, and the group's `attrs["scores"]` are in the spans' order.
+    """
+
+    def __init__(self, lens: str, spans_key: str) -> None:
+        self.spans_key = spans_key
+        self._source = lens
+        self._lens_file = b""  # the lens as bytes, so that `n_process` can copy the component
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example | Doc | str]] = list,
+        *,
+        nlp: Language | None = None,
+        lens: object = None,
+    ) -> None:
+        """Let a keyword lens learn from these texts. A study's lens has learnt already.
+
+        `lens` takes the place of the configured one, and may also be a `Lens` or a `Study`.
+        """
+        source = _opened(self._source if lens is None else lens)
+        if isinstance(source, Study):
+            source = source._fitted_lens()
+        elif source.info.kind == "keywords":
+            texts = [one if isinstance(one, str) else one.text for one in get_examples()]
+            if not texts or texts == _PLACEHOLDER:
+                raise InputError(
+                    f"The {source.info.name} lens learns from texts before it can read. Call "
+                    "initialize(lambda: texts) on the component, or name a study as its lens."
+                )
+            _, source = prepare(as_corpus(texts), source, name="", seed=0, progress=no_progress)
+        self._lens_file = source._to_bytes()
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = SHARD_SIZE) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
+            self._annotate(batch)
+            yield from batch
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        if not self._lens_file:
+            self.initialize()
+        return self._lens_file
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        restore_lens(data)  # a damaged lens is reported now, not at the first text
+        self._lens_file = data
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        write_atomically(Path(path) / _LENS_FILE, self.to_bytes())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self.from_bytes(Lens.load(Path(path) / _LENS_FILE)._to_bytes())
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        lens = restore_lens(self.to_bytes())
+        tables = lens._read([""] * len(docs), [doc.text for doc in docs]).tables
+        info = lens.info
+        found = tables["spans"].assign(sentiment=-1)
+        if info.sentiments:
+            found["sentiment"] = span_sentiments(found, tables["opinions"])
+        sentiments = [*info.sentiments, NEUTRAL if info.sentiments else ""]
+        for doc in docs:
+            doc.spans[self.spans_key] = SpanGroup(doc, name=self.spans_key, attrs={"scores": []})
+        columns = (found[name] for name in ("row", "start", "end", "aspect", "sentiment", "score"))
+        for row, start, end, aspect, sentiment, score in zip(*columns, strict=True):
+            # A phrase can end inside one of spaCy's tokens, as in "mg/kg".
+            span = docs[row].char_span(
+                start, end, info.aspects[aspect], sentiments[sentiment], alignment_mode="expand"
+            )
+            group = docs[row].spans[self.spans_key]
+            group.append(span)
+            group.attrs["scores"].append(score)
+
+
+def _opened(source: object) -> Lens | Study:
+    if isinstance(source, Lens | Study):
+        return source
+    if not isinstance(source, str | Path):
+        raise InputError(f"{source!r:.60} is no lens. Pass a name, a path, a Lens or a Study.")
+    is_folder = source not in presets() and Path(source).expanduser().is_dir()
+    return load(source) if is_folder else Lens.load(source)
