@@ -95,6 +95,9 @@ def _stop(server: "subprocess.Popen[bytes]") -> None:
 
 def _choose_port(wanted: int | None) -> int:
     for port in (_USUAL_PORT, 0) if wanted is None else (wanted,):
+        # Windows and macOS let a port be bound although another server has it on all addresses.
+        if port and _is_listening(port):
+            continue
         try:
             with socket.create_server((_HOST, port)) as probe:
                 return int(probe.getsockname()[1])
@@ -105,4 +108,5 @@ def _choose_port(wanted: int | None) -> int:
 
 def _is_listening(port: int) -> bool:
     with socket.socket() as probe:
+        probe.settimeout(0.2)  # Windows takes two seconds to refuse
         return probe.connect_ex((_HOST, port)) == 0
