@@ -10,8 +10,7 @@ from aspectlens.summaries import Summary, compare_groups, summarize
 from aspectlens.summaries.stories import find_stories, headline
 from aspectlens.summaries.written import write_summary
 from aspectlens.topics.fitting import fit_topics
-from aspectlens.topics.language import LanguageModel
-from aspectlens.topics.language_fitting import train_language_model
+from aspectlens.topics.language import LanguageModel, train_language_model
 from aspectlens.topics.model import Topics
 from aspectlens.views.highlights import highlight
 
