@@ -19,11 +19,11 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import adjusted_rand_score
 
 from aspectlens.progress import no_progress
-from aspectlens.summaries.headline_choice import form_features, word_features
-from aspectlens.summaries.headline_votes import Articles
 from aspectlens.summaries.stems import stems
 from aspectlens.summaries.stories import find_stories, headline
-from benchmarks.common import Row, load_rows, print_table
+from aspectlens.summaries.stories.choice import form_features, word_features
+from aspectlens.summaries.stories.votes import Articles
+from benchmarks.common import Row, load_rows, print_table, run_parts
 
 SETS = ("allsides", "basil")
 HALVES = {"even": slice(0, None, 2), "odd": slice(1, None, 2), "all": slice(None)}
@@ -114,7 +114,7 @@ def score_stories(data: Path) -> None:
 
 
 def fit(data: Path) -> None:
-    """Print the constants of headline_votes.py and headline_choice.py."""
+    """Print the constants of votes.py and choice.py in summaries/stories."""
     rows = load_rows(data, "news-stories/allsides")[HALVES["even"]]
     stories = [_read(row["articles"]) for row in rows]
     titles = np.concatenate([story.title_vectors for story in stories])
@@ -164,12 +164,7 @@ def _with_strays(stories: list[list[Row]]) -> tuple[list[list[Row]], list[int]]:
 
 def main() -> None:
     parts = {"headlines": score_headlines, "stories": score_stories, "fit": fit}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else ["headlines", "stories"]:
-        parts[name](options.data)
+    run_parts(argparse.ArgumentParser(description=__doc__), parts, ["headlines", "stories"])
 
 
 if __name__ == "__main__":

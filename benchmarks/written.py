@@ -15,11 +15,11 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 
 from aspectlens.summaries import summarize
-from aspectlens.summaries.gap_sentences import STRATEGIES
-from aspectlens.summaries.gap_training import train_summarizer
 from aspectlens.summaries.stems import content_stems
 from aspectlens.summaries.written import DEFAULT_MODEL, write_summary
-from benchmarks.common import Row, load_rows, print_table
+from aspectlens.summaries.written.gap_sentences import STRATEGIES
+from aspectlens.summaries.written.gap_training import train_summarizer
+from benchmarks.common import Row, load_rows, print_table, run_parts
 
 SMALL = "google-t5/t5-small"
 WORDS = 55
@@ -98,12 +98,7 @@ def score_training(data: Path) -> None:
 
 def main() -> None:
     parts = {"models": score_models, "training": score_training}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else parts:
-        parts[name](options.data)
+    run_parts(argparse.ArgumentParser(description=__doc__), parts)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import aspectlens as al
 from aspectlens.corpus.words import find_words
 from aspectlens.figures.language import generated_sentences, surprising_sentences
-from aspectlens.topics.language_network import LanguageNetwork
-from aspectlens.topics.language_settings import SIZES, Design
-from aspectlens.topics.language_text import as_sentence, read_document
+from aspectlens.topics.language.network import LanguageNetwork
+from aspectlens.topics.language.settings import SIZES, Design
+from aspectlens.topics.language.text import as_sentence, read_document
 
 STORED = Path(__file__).parent / "stored"
 MIXED = (

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from aspectlens.topics import language_network
-from aspectlens.topics.language_hints import shares_so_far
-from aspectlens.topics.language_network import LanguageNetwork
-from aspectlens.topics.language_reading import word_costs
-from aspectlens.topics.language_settings import SIZES, Design
-from aspectlens.topics.language_text import END, NO_TERM, Lexicon, Sentence, Stream
+from aspectlens.topics.language import network as language_network
+from aspectlens.topics.language.hints import shares_so_far
+from aspectlens.topics.language.network import LanguageNetwork
+from aspectlens.topics.language.reading import word_costs
+from aspectlens.topics.language.settings import SIZES, Design
+from aspectlens.topics.language.text import END, NO_TERM, Lexicon, Sentence, Stream
 from aspectlens.topics.network import TopicNetwork
 
 TERMS = ["soup", "bread", "guitar", "piano"]

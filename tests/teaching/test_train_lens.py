@@ -131,7 +131,7 @@ def test_the_command_learns_spans_from_a_file(reviews, run_command, tmp_path):
         (lambda table: table, {"aspects": ["fod"]}, 'no column "fod".*"food"'),
         (lambda table: table, {"aspects": None}, "Name the columns"),
         (lambda table: table, {"source": "stars"}, "cannot learn from 'stars'"),
-        (lambda table: table, {"seed": -1}, "seed cannot be -1"),
+        (lambda table: table, {"seed": -1}, "seed must be .* not -1"),
         (lambda table: table["text"].tolist(), {}, "A list holds nothing"),
         (lambda table: table[:0], {}, "empty"),
         (lambda table: table.assign(spans=table["marked"]), {"aspects": ["wine"]}, '"service"'),

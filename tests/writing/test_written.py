@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 import aspectlens as al
 from aspectlens.cli import app
 from aspectlens.models.pretrained import Pretrained
-from aspectlens.summaries.gap_sentences import choose_gaps, make_examples
-from aspectlens.summaries.gap_training import train_summarizer
-from aspectlens.summaries.writer import Writer
-from aspectlens.summaries.written_support import closest_source
+from aspectlens.summaries.written.gap_sentences import choose_gaps, make_examples
+from aspectlens.summaries.written.gap_training import train_summarizer
+from aspectlens.summaries.written.support import closest_source
+from aspectlens.summaries.written.writer import Writer
 
 SMALL = "google-t5/t5-small"
 SOURCES = [

@@ -9,8 +9,8 @@ from aspectlens.study.discovering import Discovering
 from aspectlens.study.questions import Ids
 from aspectlens.study.store import update_attachment
 from aspectlens.topics.language import LanguageModel
-from aspectlens.topics.language_fitting import Plan
-from aspectlens.topics.language_settings import Design
+from aspectlens.topics.language.fitting import Plan
+from aspectlens.topics.language.settings import Design
 
 _NAME = "language-model"
 

@@ -9,10 +9,10 @@ from aspectlens.progress import Progress, no_progress
 from aspectlens.study.contents import Attachment
 from aspectlens.study.questions import Ids
 from aspectlens.study.summarizing import Summarizing
-from aspectlens.summaries.headline_votes import Articles
-from aspectlens.summaries.stories import LIKENESS, name_groups, stories_of
+from aspectlens.summaries.stories.grouping import LIKENESS, name_groups, stories_of
+from aspectlens.summaries.stories.votes import Articles
 from aspectlens.summaries.texts import Keywords
-from aspectlens.summaries.written import DEFAULT_MODEL, WrittenSummary, write_from
+from aspectlens.summaries.written.summary import DEFAULT_MODEL, WrittenSummary, write_from
 from aspectlens.views.terms import content_words
 
 _STORIES = "stories"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from aspectlens.errors import InputError
+from aspectlens.errors import check_whole
 from aspectlens.summaries.selection import Side
 from aspectlens.summaries.subject import Subject
 from aspectlens.summaries.summary import Summary
@@ -29,14 +29,7 @@ def summary_of(subject: Subject, words: int, *, balanced: bool = False) -> Summa
 def quote(
     subject: Subject, sides: Sequence[Side], words: int, keywords: Sequence[str] = ()
 ) -> Summary:
-    if (
-        isinstance(words, bool)
-        or not isinstance(words, int | np.integer)
-        or not 0 < words <= _LONGEST
-    ):
-        raise InputError(
-            f"words must be a whole number from 1 to {_LONGEST:,}, not {words!r}. Try 60."
-        )
+    check_whole("words", words, 1, _LONGEST, usual=60)
     pool, selector = subject.quarry.pool, subject.quarry.selector
     chosen = np.array(selector.select(sides, words), dtype=np.intp)
     too_long = not len(chosen)

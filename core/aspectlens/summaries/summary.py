@@ -30,6 +30,11 @@ class Summary:
     def __repr__(self) -> str:
         return f"Summary({self.text!r})"
 
+    def _repr_html_(self) -> str:
+        from aspectlens.figures.notebook import summary_html
+
+        return summary_html(self)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:

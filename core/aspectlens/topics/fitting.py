@@ -11,7 +11,7 @@ from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.corpus.function_words import is_worth_listing
 from aspectlens.corpus.report import counted
 from aspectlens.corpus.words import find_words
-from aspectlens.errors import InputError
+from aspectlens.errors import InputError, check_seed, check_whole
 from aspectlens.models.pretrained import MINILM, Pretrained
 from aspectlens.progress import Progress, no_progress
 from aspectlens.topics.model import Topics, whole_texts
@@ -48,13 +48,8 @@ def fit_on(
     texts: Sequence[str], rows: list[int], k: int, seed: int, model: Pretrained, progress: Progress
 ) -> Topics:
     """Learn from the texts at these rows. The weights cover them all."""
-    if not isinstance(k, int | np.integer) or not FEWEST_TOPICS <= k <= MOST_TOPICS:
-        raise InputError(
-            f"The number of topics must be a whole number from {FEWEST_TOPICS} to {MOST_TOPICS}, "
-            f"not {k!r}. Try {handy_count(len(rows))}."
-        )
-    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}. Try 0.")
+    check_whole("The number of topics", k, FEWEST_TOPICS, MOST_TOPICS, usual=handy_count(len(rows)))
+    check_seed(seed)
     k, seed = int(k), int(seed)
     sample = _sample([texts[row] for row in rows], k, seed)
     progress("Loading the model", 0, 1)

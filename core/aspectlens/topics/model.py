@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.corpus.words import find_words
-from aspectlens.errors import InputError
+from aspectlens.errors import InputError, check_whole
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.progress import Progress, no_progress
 
@@ -51,7 +51,7 @@ class Topics:
 
         The score is p log(p / q), for a term's probability p in the topic and q in all texts.
         """
-        _check_count(n)
+        check_whole("n", n, 1, usual=10)
         best = self._ranked[:, :n]
         return pd.DataFrame(
             {
@@ -75,7 +75,7 @@ class Topics:
 
         A keyword can serve only one aspect, so it goes to the topic where it scores highest.
         """
-        _check_count(n)
+        check_whole("n", n, 1, usual=10)
         chosen = list(dict.fromkeys(topics)) if isinstance(topics, Iterable) else [topics]
         if not chosen or not all(
             isinstance(topic, int | np.integer) and 0 <= topic < len(self) for topic in chosen
@@ -165,8 +165,3 @@ def whole_texts(table: pd.DataFrame) -> list[str]:
     """Each record's title and text. A text that opens with its title does not get it twice."""
     pairs = zip(table["title"].tolist(), table["text"].tolist(), strict=True)
     return [text if text.startswith(title) else f"{title}\n{text}" for title, text in pairs]
-
-
-def _check_count(n: int) -> None:
-    if not isinstance(n, int | np.integer) or n < 1:
-        raise InputError(f"n must be a whole number from 1 up, not {n!r}. Try 10.")

@@ -1,11 +1,10 @@
 """Train a lens from what a user already has. docs/training.md describes each kind of table."""
 
 from collections.abc import Sequence
-from numbers import Integral
 
 import pandas as pd
 
-from aspectlens.errors import InputError
+from aspectlens.errors import InputError, check_whole
 from aspectlens.lenses.base import Lens, check_aspect_names
 from aspectlens.lenses.teaching import tables
 from aspectlens.progress import Progress, no_progress
@@ -33,9 +32,8 @@ def train_lens(
     """
     if source is not None and source not in tables.SOURCES:
         raise InputError(f"A lens cannot learn from {source!r}. Use {', '.join(tables.SOURCES)}.")
-    for option, value, least in (("epochs", epochs, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or not least <= value < 2**63:
-            raise InputError(f"{option} cannot be {value!r}. Give a whole number from {least} up.")
+    check_whole("epochs", epochs, 1, usual=EPOCHS)
+    check_whole("The seed", seed, 0, 2**63 - 1, usual=0)
     frame = tables.as_frame(table, source)
     chosen = [aspects] if isinstance(aspects, str) else list(() if aspects is None else aspects)
     if chosen:

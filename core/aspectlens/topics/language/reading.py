@@ -5,8 +5,8 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from aspectlens.topics.language_network import Batch, LanguageNetwork
-from aspectlens.topics.language_text import Stream
+from aspectlens.topics.language.network import Batch, LanguageNetwork
+from aspectlens.topics.language.text import Stream
 
 _BATCH = 128
 

@@ -1,10 +1,9 @@
-"""A trained language model, and what it can be asked. PyTorch is loaded on first use."""
+"""A trained language model, and what it can be asked."""
 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from aspectlens.corpus import Corpus, as_corpus
-from aspectlens.errors import InputError
+from aspectlens.errors import InputError, check_seed, check_whole
 from aspectlens.progress import Progress, no_progress
-from aspectlens.topics.language_settings import PLAIN, Design
-from aspectlens.topics.language_text import (
+from aspectlens.topics.language.settings import PLAIN, Design
+from aspectlens.topics.language.text import (
     UNKNOWN,
     Document,
     Lexicon,
@@ -26,7 +25,7 @@ from aspectlens.topics.language_text import (
 )
 
 if TYPE_CHECKING:
-    from aspectlens.topics.language_network import LanguageNetwork
+    from aspectlens.topics.language.network import LanguageNetwork
 
 Texts = Corpus | pd.DataFrame | Iterable[str]
 
@@ -88,10 +87,10 @@ class LanguageModel:
         """Up to n different sentences on a topic. They are generated: neither quotes nor facts."""
         if self._design.variant == PLAIN:
             raise InputError("A plain model knows no topics. Train leta, lta or eta to write.")
-        check_whole("topic", topic, 0, self._settings["topics"] - 1)
-        check_whole("number of sentences", n, 1, _MOST_SENTENCES)
+        check_whole("The topic", topic, 0, self._settings["topics"] - 1, usual=0)
+        check_whole("The number of sentences", n, 1, _MOST_SENTENCES, usual=5)
         check_seed(seed)
-        from aspectlens.topics.language_writing import write
+        from aspectlens.topics.language.writing import write
 
         written = write(self._network, int(topic), int(n), int(seed))
         return [as_sentence(self._lexicon.words[word] for word in words) for words in written]
@@ -105,7 +104,7 @@ class LanguageModel:
 
     def perplexity(self, texts: Texts, *, progress: Progress = no_progress) -> float:
         """Over all words, punctuation and sentence ends. Unknown words count as one word."""
-        from aspectlens.topics.language_reading import word_costs
+        from aspectlens.topics.language.reading import word_costs
 
         parts = self._parts(as_corpus(texts).table, progress)
         costs = np.concatenate([word_costs(self._network, stream)[1:] for *_, stream in parts])
@@ -115,13 +114,13 @@ class LanguageModel:
 
     def vectors(self, texts: Texts, *, progress: Progress = no_progress) -> NDArray[np.float32]:
         """A unit row for each record, for retrieval or classification; zeros where it is empty."""
-        from aspectlens.topics.language_reading import text_vectors
+        from aspectlens.topics.language.reading import text_vectors
 
         parts = self._parts(as_corpus(texts).table, progress)
         return np.concatenate([text_vectors(self._network, stream) for *_, stream in parts])
 
     def _surprises(self, records: pd.DataFrame, progress: Progress) -> pd.DataFrame:
-        from aspectlens.topics.language_reading import word_costs
+        from aspectlens.topics.language.reading import word_costs
 
         rows = []
         for ids, documents, stream in self._parts(records, progress):
@@ -155,7 +154,7 @@ class LanguageModel:
 
     @cached_property
     def _network(self) -> "LanguageNetwork":
-        from aspectlens.topics.language_network import restore
+        from aspectlens.topics.language.network import restore
 
         try:
             return restore(self._design, self._lexicon, self._weights)
@@ -163,14 +162,3 @@ class LanguageModel:
             raise InputError(
                 f"The language model cannot be loaded ({type(error).__name__}). Train it again."
             ) from error
-
-
-def check_whole(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(
-            f"The {name} must be a whole number from {least} to {most:,}, not {value!r}."
-        )
-
-
-def check_seed(seed: object) -> None:
-    check_whole("seed", seed, 0, 2**32 - 1)

@@ -12,9 +12,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from aspectlens.corpus.words import find_words
-from aspectlens.summaries.headline_cuts import shorter_forms
-from aspectlens.summaries.headline_votes import Articles
 from aspectlens.summaries.stems import carries_content, stem, stems
+from aspectlens.summaries.stories.cuts import shorter_forms
+from aspectlens.summaries.stories.votes import Articles
 
 Features = Mapping[str, float]
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aspectlens.topics.language_text import NO_TERM
+from aspectlens.topics.language.text import NO_TERM
 from aspectlens.topics.network import TopicNetwork
 
 _KEY_TERMS = 40  # the paper's top N

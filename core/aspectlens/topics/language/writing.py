@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aspectlens.topics.language_hints import term_scores
-from aspectlens.topics.language_network import LanguageNetwork
-from aspectlens.topics.language_text import END, NO_TERM, UNKNOWN
+from aspectlens.topics.language.hints import term_scores
+from aspectlens.topics.language.network import LanguageNetwork
+from aspectlens.topics.language.text import END, NO_TERM, UNKNOWN
 
 _TRIES_PER_SENTENCE = 12
 _SHORTEST, _LONGEST = 7, 30

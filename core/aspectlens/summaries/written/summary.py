@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from aspectlens.corpus.sentences import split_sentences
-from aspectlens.errors import InputError
+from aspectlens.errors import InputError, check_whole
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.progress import Progress, no_progress
 from aspectlens.summaries.summary import Summary
 from aspectlens.summaries.texts import Keywords, Texts, summarize
-from aspectlens.summaries.written_support import closest_source
+from aspectlens.summaries.written.support import closest_source
 
 DEFAULT_MODEL = "facebook/bart-large-cnn"
 FEWEST_WORDS, MOST_WORDS = 10, 200
@@ -78,10 +78,7 @@ def write_from(
     progress: Progress,
 ) -> WrittenSummary:
     """`select` makes the model's input, given a length and the keywords."""
-    if not isinstance(words, int | np.integer) or not FEWEST_WORDS <= words <= MOST_WORDS:
-        raise InputError(
-            f"A written summary has {FEWEST_WORDS} to {MOST_WORDS} words, not {words!r}. Try 60."
-        )
+    check_whole("words", words, FEWEST_WORDS, MOST_WORDS, usual=60)
     if not isinstance(model, str | Path) or not str(model).strip():
         raise InputError(f"The model needs a name or a folder. Try {DEFAULT_MODEL}.")
     controls = _listed(keywords)
@@ -116,7 +113,7 @@ def _listed(keywords: Keywords) -> list[str]:
 def _write(
     sources: list[str], words: int, keywords: list[str], model: str, progress: Progress
 ) -> list[str]:
-    from aspectlens.summaries.writer import load_writer  # imports PyTorch
+    from aspectlens.summaries.written.writer import load_writer  # imports PyTorch
 
     progress("Loading the model, after a download on first use", 0, 1)
     writer = load_writer(Pretrained(model))

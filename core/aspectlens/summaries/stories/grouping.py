@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.errors import InputError
 from aspectlens.progress import Progress, no_progress
-from aspectlens.summaries.headline_choice import choose_headline
-from aspectlens.summaries.headline_votes import OUTVOTED_BELOW, Articles, Vectors, vote
+from aspectlens.summaries.stories.choice import choose_headline
+from aspectlens.summaries.stories.votes import OUTVOTED_BELOW, Articles, Vectors, vote
 
 LIKENESS = 0.55
 _MOST_TITLES = 40

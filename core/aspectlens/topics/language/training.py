@@ -8,9 +8,9 @@ import pandas as pd
 import torch
 
 from aspectlens.progress import Progress
-from aspectlens.topics.language_network import Batch, LanguageNetwork
-from aspectlens.topics.language_reading import word_costs
-from aspectlens.topics.language_text import Stream
+from aspectlens.topics.language.network import Batch, LanguageNetwork
+from aspectlens.topics.language.reading import word_costs
+from aspectlens.topics.language.text import Stream
 
 _ALPHA = 0.5  # the language model's part in the joint loss
 _TOPIC_RATE = 1e-3  # low, so that each topic stays the one that the user knows

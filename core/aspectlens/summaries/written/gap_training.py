@@ -17,8 +17,8 @@ from aspectlens.errors import InputError
 from aspectlens.files import explain_write_errors
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.progress import Progress, no_progress
-from aspectlens.summaries.gap_sentences import Example, make_examples
-from aspectlens.summaries.writer import Writer
+from aspectlens.summaries.written.gap_sentences import Example, make_examples
+from aspectlens.summaries.written.writer import Writer
 
 _RECORD = "training.json"
 _BATCH = 4

@@ -15,15 +15,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aspectlens.models.device import best_device
-from aspectlens.topics.language_hints import (
+from aspectlens.topics.language.hints import (
     Hint,
     Shares,
     key_terms_of_texts,
     key_terms_so_far,
     shares_so_far,
 )
-from aspectlens.topics.language_settings import SIZES, Design, Size
-from aspectlens.topics.language_text import NO_TERM, Lexicon, Stream
+from aspectlens.topics.language.settings import SIZES, Design, Size
+from aspectlens.topics.language.text import NO_TERM, Lexicon, Stream
 from aspectlens.topics.network import TopicNetwork
 
 # The softmax is split at these ranks, so that most words need only its first, small part.
