@@ -2,9 +2,11 @@
 
 import errno
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from aspectlens.errors import InputError
 
@@ -12,18 +14,35 @@ PARTIAL_SUFFIX = ".partial"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with writing_atomically(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_atomically(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends without an error."""
     partial = path.with_name(path.name + PARTIAL_SUFFIX)
     with explain_write_errors(path.parent):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            _replace(partial, path)
         finally:
             with suppress(OSError):
                 partial.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while someone reads the target, which takes a moment."""
+    for pause in (0.01, 0.05, 0.2, 1.0):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 @contextmanager

@@ -126,6 +126,6 @@ def test_no_hits_write_no_file(pubmed, out):
 def test_an_unwritable_place_is_found_before_any_request(pubmed, out):
     out.write_text("a file, not a folder")
 
-    with pytest.raises(InputError, match="cannot be written"):
+    with pytest.raises(InputError, match="Could not write"):
         search_pubmed("walking", out / "found.nbib")
     assert not pubmed.requests

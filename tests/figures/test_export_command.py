@@ -67,5 +67,5 @@ def test_ids_come_from_a_file(exported, tmp_path, encoding):
 
 
 def test_a_missing_file_of_ids_is_named(exported, tmp_path):
-    with pytest.raises(al.InputError, match=r"absent\.txt cannot be read"):
+    with pytest.raises(al.InputError, match=r"absent\.txt: There is no such file"):
         exported("--ids", tmp_path / "absent.txt")

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from aspectlens.cli.importing import echo
+from aspectlens.cli.options import Folder, LensFile
+from aspectlens.cli.output import echo, echo_saved_lens
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.corpus.report import counted
 from aspectlens.errors import InputError
 from aspectlens.study import load
-
-Folder = Annotated[Path, typer.Argument(help="A study's folder.")]
 
 
 def import_spans(
@@ -56,10 +55,7 @@ def roll_back(study: Folder) -> None:
     echo(f"The lens is back at version {opened.lens.version}.")
 
 
-def save_lens(
-    study: Folder,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The lens file to write.")],
-) -> None:
+def save_lens(study: Folder, out: LensFile) -> None:
     """Write the study's lens, with all that it has learnt, to use on other texts."""
     load(study).save_lens(out)
-    echo(f'Saved. To use it: aspectlens analyze FILE... --lens "{out}" --out STUDY')
+    echo_saved_lens(out)

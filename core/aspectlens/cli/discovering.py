@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from aspectlens.cli import importing as options
+from aspectlens.cli import options
+from aspectlens.cli.output import check_unused, echo, save_csv
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.errors import InputError
-from aspectlens.files import write_atomically
 from aspectlens.topics.fitting import fit_topics
 from aspectlens.topics.tables import overview, weight_table
 
@@ -28,9 +28,7 @@ def topics(
     ] = None,
 ) -> None:
     """Find topics in files, or in a study, which keeps them in place of its earlier ones."""
-    from aspectlens.figures.sheets import to_csv
-
-    options.check_unused(out)
+    check_unused(out)
     with progress_bar() as progress:
         if (study := options.study_among(files)) is not None:
             found = study.fit_topics(k, aspect=aspect, seed=seed, progress=progress)
@@ -41,8 +39,7 @@ def topics(
             corpus = options.read_as_asked(files, context)
             found, records = fit_topics(corpus, k, seed, progress=progress), corpus.table
             table = overview(found, np.asarray(records["duplicate_of"] == ""))
-    options.echo("topic   texts  terms")
+    echo("topic   texts  terms")
     for topic, texts, terms in table[["topic", "texts", "terms"]].to_numpy():
-        options.echo(f"{topic:>5} {texts:>7,}  {terms}")
-    if out is not None:
-        write_atomically(out.expanduser(), to_csv(weight_table(found, records)))
+        echo(f"{topic:>5} {texts:>7,}  {terms}")
+    save_csv(weight_table(found, records), out)

@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
-from aspectlens.cli.importing import echo
+from aspectlens.cli.options import Folder
+from aspectlens.cli.output import echo
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.corpus.report import counted
+from aspectlens.corpus.text_files import read_lines
 from aspectlens.errors import InputError
 from aspectlens.study import Study, load
 
 
 def export(
-    study: Annotated[Path, typer.Argument(help="A study's folder.")],
+    study: Folder,
     out: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Where to write. It replaces an earlier export.")
     ],
@@ -66,18 +68,6 @@ def _selection(
 
 
 def _read_ids(path: Path) -> list[str]:
-    advice = "Pass a text file with one id on each line."
-    try:
-        content = path.expanduser().read_bytes()
-        # PowerShell and Excel save text as UTF-16.
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. {advice}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. {advice}") from error
-    ids = [line.strip() for line in text.splitlines() if line.strip()]
-    if not ids:
-        raise InputError(f"{path} is empty. {advice}")
+    if not (ids := [line.strip() for line in read_lines(path) if line.strip()]):
+        raise InputError(f"{path} is empty. Pass a text file with one id on each line.")
     return ids

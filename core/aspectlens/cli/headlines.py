@@ -6,11 +6,11 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from aspectlens.cli import importing as options
+from aspectlens.cli import options
+from aspectlens.cli.output import check_unused, echo, save_csv
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.corpus.report import counted
 from aspectlens.errors import InputError
-from aspectlens.files import write_atomically
 from aspectlens.summaries.stories import LIKENESS, find_stories
 
 _MOST_SHOWN = 5
@@ -35,9 +35,7 @@ def headlines(
     ] = None,
 ) -> None:
     """Group the articles in files, or in a study, into stories, and give each a headline."""
-    from aspectlens.figures.sheets import to_csv
-
-    options.check_unused(out)
+    check_unused(out)
     with progress_bar() as progress:
         if (study := options.study_among(files)) is not None:
             if regions is None:
@@ -49,9 +47,8 @@ def headlines(
         else:
             corpus = options.read_as_asked(files, context)
             found = find_stories(corpus, likeness=likeness, days=days, progress=progress)
-    options.echo(_listing(found))
-    if out is not None:
-        write_atomically(out.expanduser(), to_csv(found))
+    echo(_listing(found))
+    save_csv(found, out)
 
 
 def _listing(found: pd.DataFrame) -> str:

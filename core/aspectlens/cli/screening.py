@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from aspectlens.cli.importing import echo
+from aspectlens.cli.options import Folder
+from aspectlens.cli.output import echo
 from aspectlens.corpus import read
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
@@ -20,7 +21,7 @@ _UNDECIDED = ("", UNREAD, "maybe")
 
 
 def screen(
-    study: Annotated[Path, typer.Argument(help="A study's folder.")],
+    study: Folder,
     keep: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Keep this text. May be repeated.")
     ] = None,

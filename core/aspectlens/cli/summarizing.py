@@ -1,22 +1,19 @@
 """The command that summarises files or a study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from aspectlens.cli import importing as options
+from aspectlens.cli import options
+from aspectlens.cli.output import check_unused, echo, save_csv
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.errors import InputError
 from aspectlens.figures import quotes
 from aspectlens.figures.quotes import Section
-from aspectlens.files import write_atomically
 from aspectlens.study import Study
 from aspectlens.summaries import texts
 from aspectlens.summaries.written import DEFAULT_MODEL, write_summary
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FOR_A_STUDY = ("aspect", "search", "by", "contrast", "compare", "reviewers")
 
@@ -65,7 +62,7 @@ def summarize(
     """Summarise in verbatim quotes, each with its source and how many texts say the same."""
     study = options.study_among(files)
     _check(context, is_study=study is not None)
-    options.check_unused(out)
+    check_unused(out)
     ids = [] if study is None else study.filter(search or "")
     if written:
         with progress_bar() as progress:
@@ -78,14 +75,15 @@ def summarize(
                 result = study.write_summary(
                     aspect, words=words, keywords=keywords, model=model, ids=ids, progress=progress
                 )
-        _hand_over(str(result), result.sentences.assign(generated_by=result.model), out)
+        echo(str(result))
+        save_csv(result.sentences.assign(generated_by=result.model), out)
         return
     if study is None:
         corpus = options.read_as_asked(files, context)
         sections = [Section("Overall", texts.summarize(corpus, words, keywords=keywords))]
     elif reviewers:
         sections = quotes.per_leniency(study, ids, words, aspect, keywords)
-        options.echo(_about_items(study, ids))
+        echo(_about_items(study, ids))
     elif contrast:
         apart = study.contrast(ids, aspect, words=words, keywords=keywords, category=by)
         sections = [Section("Set apart", apart)]
@@ -106,7 +104,8 @@ def summarize(
             sections = quotes.per_aspect(study, ids, words, keywords, progress)
     if not sections:
         raise InputError(f"None of these texts has a value for {by}. Loosen the search.")
-    _hand_over(quotes.as_text(sections), quotes.as_table(sections), out)
+    echo(quotes.as_text(sections))
+    save_csv(quotes.as_table(sections), out)
 
 
 def _check(context: typer.Context, *, is_study: bool) -> None:
@@ -131,11 +130,3 @@ def _about_items(study: Study, ids: list[str]) -> str:
     ]
     items = ["", "The most reviewed items", *lines] if lines else []
     return "\n".join([*quotes.about_reviewers(study), *items, ""])
-
-
-def _hand_over(listing: str, table: "pd.DataFrame", out: Path | None) -> None:
-    from aspectlens.figures.sheets import to_csv
-
-    options.echo(listing)
-    if out is not None:
-        write_atomically(out.expanduser(), to_csv(table))

@@ -2,17 +2,17 @@
 
 import json
 import re
-import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 from aspectlens.corpus.eutils import BadReply, Client
 from aspectlens.corpus.formats.tagged import UNDELIVERED
 from aspectlens.errors import InputError
+from aspectlens.files import writing_atomically
 
 # ESearch lists no more than this for one query, however it is paged.
 _WINDOW = 9_999
@@ -48,19 +48,8 @@ def search_pubmed(
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name a file, such as pubmed.nbib.")
     client = Client(email, api_key)
-    partial = out.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                _download(client, _find_pmids(client, query, limit), file, progress)
-            partial.replace(out)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{out} cannot be written ({error.strerror}). Free some space or choose another place."
-        ) from None
+    with writing_atomically(out) as file:
+        _download(client, _find_pmids(client, query, limit), file, progress)
     return out
 
 
@@ -136,7 +125,7 @@ def _parse_hits(reply: str) -> _Hits:
 
 
 def _download(
-    client: Client, pmids: list[str], file: TextIO, progress: Callable[[int, int], None] | None
+    client: Client, pmids: list[str], file: BinaryIO, progress: Callable[[int, int], None] | None
 ) -> None:
     undelivered = []
     for start in range(0, len(pmids), _BATCH):
@@ -147,10 +136,10 @@ def _download(
         if any(pmid not in records for pmid in batch):
             # All of it again: a reply that was cut short ends within a record.
             records |= _fetch(client, batch)
-        file.writelines(f"{records[pmid]}\n\n" for pmid in batch if pmid in records)
+        file.writelines(f"{records[pmid]}\n\n".encode() for pmid in batch if pmid in records)
         undelivered += [pmid for pmid in batch if pmid not in records]
     if undelivered:
-        file.write(f"{UNDELIVERED} {', '.join(undelivered)}\n")
+        file.write(f"{UNDELIVERED} {', '.join(undelivered)}\n".encode())
     if progress:
         progress(len(pmids), len(pmids))
 

@@ -17,6 +17,7 @@ from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, ScaledTransla
 
 from aspectlens.errors import InputError
 from aspectlens.figures.printed import fonts
+from aspectlens.figures.printed.rendering import render
 from aspectlens.figures.printed.wrapping import wrap
 
 WIDTHS_MM = {"single": 85, "double": 180}
@@ -29,6 +30,13 @@ LEADING = 1.3
 INK, GREY, RULE = "#1F2328", "#59636E", "#C8CED5"
 
 _MISSING_NAMED = 4
+_SCREEN_DPI = 130
+
+
+class _Page(Figure):
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Jupyter shows a figure by itself only once pyplot has been used."""
+        return render(self, "png"), {"width": round(self.get_figwidth() * _SCREEN_DPI)}
 
 
 class Canvas:
@@ -40,7 +48,7 @@ class Canvas:
         self.width = WIDTHS_MM[width] * POINTS_PER_MM
         self.left, self.right = MARGIN, self.width - MARGIN
         self.room = self.right - self.left
-        self.figure = Figure(figsize=(self.width / 72, 1), facecolor="white")
+        self.figure: Figure = _Page(figsize=(self.width / 72, 1), facecolor="white")
         self._transform = (
             Affine2D().scale(1 / 72, -1 / 72)
             + self.figure.dpi_scale_trans
