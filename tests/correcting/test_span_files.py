@@ -1,6 +1,8 @@
 import gzip
+import io
 import json
 import pickle
+import zipfile
 import zlib
 
 import pandas as pd
@@ -20,6 +22,13 @@ FOOD = {"start": 2, "end": 12, "label": "food"}
 
 def lines(*records):
     return "\n".join(map(json.dumps, records)).encode()
+
+
+def zipped(content):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("admin.jsonl", content)
+    return archive.getvalue()
 
 
 @st.composite
@@ -83,6 +92,8 @@ def test_entities_that_spacy_wrote_are_read(tmp_path):
     "content",
     [
         lines({"text": TEXT, "label": [[2, 12, "food"]]}),
+        zipped(lines({"id": 1, "text": TEXT, "label": [[3, 13, "food"]], "Comments": []})),
+        lines({"text": TEXT, "entities": [{"start_offset": 3, "end_offset": 13, "label": "food"}]}),
         lines({"text": TEXT, "entities": [{"start_offset": 2, "end_offset": 12, "label": "food"}]}),
         lines({"text": TEXT, "spans": [FOOD]}, {"text": "No", "spans": [], "answer": "reject"}),
         lines({"text": TEXT, "spans": [{"start": "2", "end": 12.0, "label": " food "}]}),

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import aspectlens as al
+from aspectlens.corpus.text_files import read_lines
 from aspectlens.discourse import network
 from aspectlens.discourse.arguments import find_arguments
-from aspectlens.discourse.labelled import from_marked, from_row, read_lines, score
+from aspectlens.discourse.labelled import from_marked, from_row, score
 from aspectlens.discourse.lexicon import fictional_examples
 from aspectlens.discourse.tagger import SHIPPED, load_tagger
 

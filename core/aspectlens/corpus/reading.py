@@ -58,7 +58,7 @@ def read(
     chosen = dict(zip(ROLES, (text, title, id, rating, date, reviewer, item), strict=True))
     rows = _Rows()
     for path in paths:
-        for name, parsed in _parsed_files(path, rows.skipped, sheet, encoding, bool(text)):
+        for name, parsed in parsed_files(path, rows.skipped, sheet, encoding, bool(text)):
             with naming(name):
                 rows.add(name, parsed, chosen, day_first)
     if not rows.files:
@@ -69,7 +69,7 @@ def read(
 
 def preview(path: str | Path, *, sheet: str | None = None, encoding: str | None = None) -> Preview:
     """Look at a file, or the first file of a folder or an archive, without settling any role."""
-    for _, parsed in _parsed_files(path, [], sheet, encoding, tabular=False):
+    for _, parsed in parsed_files(path, [], sheet, encoding, tabular=False):
         columns = {} if parsed.format == "text" else parsed.columns
         guesses = guess_roles(columns, {}).roles
         if parsed.records:
@@ -89,7 +89,7 @@ def _no_records(*paths: str | Path) -> InputError:
     )
 
 
-def _parsed_files(
+def parsed_files(
     path: str | Path, skipped: list[Skipped], sheet: str | None, encoding: str | None, tabular: bool
 ) -> Iterator[tuple[str, Parsed]]:
     """Each file under a path that holds records; the others are added to `skipped`."""

@@ -57,10 +57,15 @@ def open_sources(path: str | Path) -> Iterator[Source]:
         raise InputError(f"Name each file by its path, not by {path!r:.60}.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~$book.xlsx")
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-        yield from _Unpacker().unpack(_load(path, path.name, member=False))
+        yield from unpack(_load(path, path.name, member=False))
         return
     for file in _walk(path):
-        yield from _Unpacker().unpack(_load(file, file.relative_to(path).as_posix(), member=True))
+        yield from unpack(_load(file, file.relative_to(path).as_posix(), member=True))
+
+
+def unpack(source: Source) -> Iterator[Source]:
+    """The files in an archive, or any other file as it is."""
+    return _Unpacker().unpack(source)
 
 
 def _load(path: Path, name: str, *, member: bool) -> Source:

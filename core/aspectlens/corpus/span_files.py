@@ -1,8 +1,9 @@
 """Texts with labelled spans, as JSON Lines or as spaCy's DocBin. docs/correcting.md has both."""
 
 import json
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from aspectlens.corpus.cells import as_label, as_text, encodable
 from aspectlens.corpus.decoding import decode
 from aspectlens.corpus.formats.docbin import read_docbin, write_docbin
 from aspectlens.corpus.formats.structured import json_values
+from aspectlens.corpus.sources import Source, naming, open_sources, unpack
 from aspectlens.errors import InputError
 
 SPAN_FORMATS = ("jsonl", "spacy")
+SPAN_KEYS = ("spans", "entities", "label", "labels")  # ours and Prodigy's, then doccano's
 _COLUMNS = ["id", "title", "text", "spans", "aspects"]
-_SPAN_KEYS = ("spans", "entities", "label", "labels")  # ours and Prodigy's, then doccano's
-_GZIP, _ZLIB = b"\x1f\x8b", (b"x\x01", b"x^", b"x\x9c", b"x\xda")
+_ZLIB = (b"x\x01", b"x^", b"x\x9c", b"x\xda")
+_WORD = re.compile(r"\w+|[^\w\s]")
 _EXAMPLE = '{"text": "Rude staff", "spans": [{"start": 0, "end": 10, "label": "service"}]}'
 
 Record = dict[str, Any]
@@ -30,35 +33,12 @@ def read_spans(path: str | Path) -> pd.DataFrame:
     `spans` is a list of dicts with start, end and label; one in the title has the field "title".
     `aspects` are the labels that were looked for in the text: all the file's, unless it says.
     """
-    file = Path(path).expanduser()
-    try:
-        if file.stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"{file} is too large for a file of spans. Split it.")
-        content = file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file} cannot be read: {error.strerror}. Check its name.") from error
-    return parse_spans(content, file.name)
+    return _table(open_sources(path), Path(path).name)
 
 
 def parse_spans(content: bytes, name: str) -> pd.DataFrame:
     """As `read_spans`, for a file's content. The format is told from that, not from the name."""
-    try:
-        records = list(_records(content))
-        if not any(isinstance(one, dict) and _listed_spans(one) is not None for one in records):
-            raise InputError(f"It holds no spans. Each line should look like {_EXAMPLE}")
-        rows = [
-            _checked(record, position)
-            for position, record in enumerate(records)
-            # Prodigy keeps the examples that were turned down in the same file.
-            if not isinstance(record, dict) or record.get("answer") not in ("reject", "ignore")
-        ]
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    labels = list(dict.fromkeys(span["label"] for row in rows for span in row["spans"]))
-    for row in rows:
-        own = (span["label"] for span in row["spans"])
-        row["aspects"] = list(dict.fromkeys([*(row["aspects"] or labels), *own]))
-    return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[:3], "str"))
+    return _table(unpack(Source(name, content)), name)
 
 
 def format_spans(table: pd.DataFrame, format: str) -> bytes:
@@ -69,11 +49,27 @@ def format_spans(table: pd.DataFrame, format: str) -> bytes:
     return "".join(json.dumps(record) + "\n" for record in records).encode()
 
 
+def _table(sources: Iterable[Source], name: str) -> pd.DataFrame:
+    """doccano exports a zip with a file for each annotator."""
+    rows, has_spans = [], False
+    for source in sources:
+        with naming(source.name):
+            records = list(_records(source.content))
+            if any(isinstance(one, dict) and _span_key(one) for one in records):
+                has_spans = True
+                rows += [_checked(one, at) for at, one in enumerate(records) if _is_accepted(one)]
+    if not has_spans:
+        raise InputError(f"{name}: It holds no spans. Each line should look like {_EXAMPLE}")
+    labels = list(dict.fromkeys(span["label"] for row in rows for span in row["spans"]))
+    for row in rows:
+        own = (span["label"] for span in row["spans"])
+        row["aspects"] = list(dict.fromkeys([*(row["aspects"] or labels), *own]))
+    return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[:3], "str"))
+
+
 def _records(content: bytes) -> Iterator[Any]:
-    if content.startswith(_GZIP):
-        content = _unpacked(content)
     if content.startswith(_ZLIB):
-        _unpacked(content)  # spaCy would unpack it without a limit
+        _check_packed(content)
         yield from read_docbin(content)
         return
     decoded = None if content.startswith(b"\x80") else decode(content)  # that byte opens a pickle
@@ -83,22 +79,26 @@ def _records(content: bytes) -> Iterator[Any]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _unpacked(content: bytes) -> bytes:
-    unpacker, unpacked = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
+def _check_packed(content: bytes) -> None:
+    """spaCy would unpack a DocBin without a limit."""
+    unpacker, size = zlib.decompressobj(), 0
     try:
         for start in range(0, len(content), 2**16):
-            unpacked += unpacker.decompress(content[start : start + 2**16])
-            limits.check_unpacked(len(unpacked), len(content))
+            size += len(unpacker.decompress(content[start : start + 2**16]))
+            limits.check_unpacked(size, len(content))
     except zlib.error as error:
         raise InputError("It is damaged. Export it again.") from error
     if not unpacker.eof or unpacker.unused_data:
         raise InputError("It is cut short, or is several files in one. Export it again.")
-    return bytes(unpacked)
 
 
-def _listed_spans(record: Record) -> list[Any] | None:
-    lists = [record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list)]
-    return lists[0] if lists else None
+def _span_key(record: Record) -> str | None:
+    return next((key for key in SPAN_KEYS if isinstance(record.get(key), list)), None)
+
+
+def _is_accepted(record: Any) -> bool:
+    """Prodigy keeps the examples that were turned down in the same file."""
+    return not isinstance(record, dict) or record.get("answer") not in ("reject", "ignore")
 
 
 def _checked(record: Any, position: int) -> Record:
@@ -108,14 +108,19 @@ def _checked(record: Any, position: int) -> Record:
     if not isinstance(record.get("spans") or [], list):
         raise InputError(f'The "spans" of {where.lower()} are not a list. Write it like {_EXAMPLE}')
     fields = {"title": as_text(record.get("title")), "text": encodable(record["text"])}
-    spans = [_checked_span(span, fields, where) for span in _listed_spans(record) or []]
+    key = _span_key(record)
+    spans = [_named(span, where) for span in record[key]] if key else []
+    if key != "spans":
+        spans = _in_characters(spans, fields["text"])
+    spans = [_checked_span(span, fields, where) for span in spans]
     named = record.get("aspects")
     aspects = [as_label(as_text(name)) for name in named] if isinstance(named, list | tuple) else []
     text_id = as_text(record.get("id")) or str(position)
     return {"id": text_id, **fields, "spans": spans, "aspects": aspects}
 
 
-def _checked_span(span: Any, fields: dict[str, str], where: str) -> Record:
+def _named(span: Any, where: str) -> Record:
+    """With our names for its start, end, label and field."""
     if isinstance(span, list):
         span = dict(zip(("start", "end", "label"), span, strict=False))
     if not isinstance(span, dict):
@@ -128,6 +133,32 @@ def _checked_span(span: Any, fields: dict[str, str], where: str) -> Record:
             f"{where} has a span without a whole-number start and end, a label, or a known field. "
             f"Write it like {_EXAMPLE}"
         )
+    return {**span, "start": start, "end": end, "label": label, "field": field}
+
+
+def _in_characters(spans: list[Record], text: str) -> list[Record]:
+    """doccano counts an emoji as two, and scripts that write its format count it as one.
+
+    The count that puts more of the spans' ends at the edges of words and marks is taken.
+    """
+    if max(text, default="") <= "\uffff":
+        return spans
+    # The position of the character that each UTF-16 unit belongs to.
+    owners = [at for at, char in enumerate(text + " ") for _ in range(1 + (char > "\uffff"))]
+    if not all(0 <= span["start"] < span["end"] < len(owners) for span in spans):
+        return spans
+    recounted = [{**s, "start": owners[s["start"]], "end": owners[s["end"]]} for s in spans]
+    starts = {word.start() for word in _WORD.finditer(text)}
+    ends = {word.end() for word in _WORD.finditer(text)}
+
+    def fit(some: list[Record]) -> int:
+        return sum((span["start"] in starts) + (span["end"] in ends) for span in some)
+
+    return max(recounted, spans, key=fit)
+
+
+def _checked_span(span: Record, fields: dict[str, str], where: str) -> Record:
+    start, end, label, field = (span[name] for name in ("start", "end", "label", "field"))
     source, quoted = fields[field], span.get("text")
     advice = "Count characters from 0, with an emoji as one and the end left out."
     if not 0 <= start < end <= len(source):

@@ -1,18 +1,18 @@
 """Texts with their connectives marked: reading them, cutting them up and scoring against them."""
 
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aspectlens.corpus.sentences import split_sentences
+from aspectlens.corpus.text_files import read_lines
 from aspectlens.discourse.senses import full_sense
 from aspectlens.errors import InputError
 
 _MARK = re.compile(r"\{([^{}|]+)(?:\|([^{}|]*))?\}")
+_JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _WORDS = re.compile(r"\w(?:.*[\w\u0300-\u036f])?", re.DOTALL)
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
 _COUNTING = "Count characters from 0, and leave the end out."
@@ -32,9 +32,10 @@ class Labelled(NamedTuple):
 
 def read_labelled(path: Path) -> list[Labelled]:
     """A text on each line: JSON with `text` and `connectives`, or plain with {marks|sense}."""
-    is_json = bool({".jsonl", ".json", ".ndjson"} & {suffix.lower() for suffix in path.suffixes})
+    lines = read_lines(path)
+    is_json = any(_JSON_START.match(line) for line in lines)
     examples = []
-    for number, line in enumerate(read_lines(path), start=1):
+    for number, line in enumerate(lines, start=1):
         if line.strip() and not line.startswith("# "):
             try:
                 examples.append(from_row(json.loads(line)) if is_json else from_marked(line))
@@ -61,18 +62,6 @@ def _check_marks(path: Path, examples: Sequence[Labelled]) -> None:
             f"In {path}, {len(astray):,} of {len(marks):,} connectives are not whole words, "
             f"such as {astray[0]!r}. {_COUNTING}"
         )
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        content = path.read_bytes()
-        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
-        wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return re.split(r"\r\n?|\n", content.decode("utf-16" if wide else "utf-8-sig"))
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} could not be read ({error}). Check the file.") from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def from_row(row: dict[str, Any]) -> Labelled:

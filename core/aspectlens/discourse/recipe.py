@@ -6,7 +6,6 @@ guess each word's part of speech and dependency, which tells "and" between verbs
 between nouns.
 """
 
-import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,16 +18,16 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from aspectlens.corpus.text_files import read_data_set
 from aspectlens.discourse import syntax
 from aspectlens.discourse.candidates import find_candidates, to_targets
 from aspectlens.discourse.cnn import from_network
-from aspectlens.discourse.labelled import Labelled, from_row, in_passages, read_lines
+from aspectlens.discourse.labelled import Labelled, from_row, in_passages
 from aspectlens.discourse.learning import candidate_losses, shuffled
 from aspectlens.discourse.lexicon import english, fictional_examples
 from aspectlens.discourse.network import WIDTH, Inputs, Network, places_of
 from aspectlens.discourse.tagger import Tagger
 from aspectlens.discourse.teacher import Teacher
-from aspectlens.errors import InputError
 from aspectlens.models.descent import descend
 from aspectlens.models.device import best_device
 from aspectlens.models.pieces import load_piece_table
@@ -52,17 +51,8 @@ _BATCH = 16
 
 
 def train_english(data: Path, *, epochs: int, seed: int, progress: Progress) -> Tagger:
-    try:
-        gum = _rows(data, "gum-connectives/train")
-        licensed = [from_row(row) for row in gum if row["genre"] in LICENSED_GENRES]
-        plain = [text for name, words in _PLAIN_WORDS.items() for text in _plain(data, name, words)]
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"A set in {data} is not as the tagger's model card describes it ({error}). "
-            "Get a fresh copy."
-        ) from error
+    licensed = list(filter(None, read_data_set(data, "gum-connectives/train", _if_licensed)))
+    plain = [text for name, words in _PLAIN_WORDS.items() for text in _plain(data, name, words)]
     return distil(licensed, plain, epochs=epochs, seed=seed, progress=progress)
 
 
@@ -130,14 +120,16 @@ def _train(
     return network
 
 
-def _rows(data: Path, name: str) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in read_lines(data / f"{name}.jsonl.gz") if line]
+def _if_licensed(row: dict[str, Any]) -> Labelled | None:
+    return from_row(row) if row["genre"] in LICENSED_GENRES else None
+
+
+def _texts_of(row: dict[str, Any]) -> list[str]:
+    return row.get("documents") or [part["text"] for part in row.get("articles", [row])]
 
 
 def _plain(data: Path, name: str, words: int) -> list[str]:
     """A fixed sample of about so many words."""
-    texts: list[str] = []
-    for row in _rows(data, name):
-        texts += row.get("documents") or [part["text"] for part in row.get("articles", [row])]
+    texts = [text for own in read_data_set(data, name, _texts_of) for text in own]
     random.Random(0).shuffle(texts)
     return texts[: np.searchsorted(np.cumsum([len(text.split()) for text in texts]), words) + 1]

@@ -1,7 +1,5 @@
 """The recipe for the `pico` lens. Its data and scores are in presets/pico.md."""
 
-import gzip
-import json
 import random
 import re
 from collections.abc import Sequence
@@ -11,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from aspectlens.corpus.text_files import data_set_file, read_data_set
 from aspectlens.corpus.words import find_words, split_words
 from aspectlens.errors import InputError
 from aspectlens.lenses.trained import Card, TrainedLens
@@ -46,7 +45,7 @@ def train_pico(
     extra = {
         name: _load(data, name, limit)[: _UNRELATED.get(name)]
         for name in (_MORE_TRIALS, *_UNRELATED)
-        if _path(data, name).is_file()
+        if data_set_file(data, name).is_file()
     }
     unrelated = [example for name in _UNRELATED for example in extra.get(name, [])]
     trials = [*train, *extra.get(_MORE_TRIALS, [])]
@@ -89,23 +88,10 @@ def _inputs(examples: Sequence[_Example], table: PieceTable) -> tuple[Features, 
     return Features(words, table), torch.cat([each.labels for each in examples])
 
 
-def _path(data: Path, name: str) -> Path:
-    return data / f"{name}.jsonl.gz"
-
-
 def _load(data: Path, name: str, limit: int | None) -> list[_Example]:
-    path = _path(data, name)
-    try:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            rows = [json.loads(line) for line in lines][:limit]
-        examples = [_example(row["text"], row.get("spans", [])) for row in rows]
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} is missing or is not gzip JSON Lines of text and spans ({error}). "
-            "Give the folder that holds ebm-nlp with --data."
-        ) from error
-    if not (examples := [example for example in examples if len(example.labels)]):
-        raise InputError(f"{path} holds no texts. Get a fresh copy of it.")
+    rows = read_data_set(data, name, lambda row: _example(row["text"], row.get("spans", [])), limit)
+    if not (examples := [example for example in rows if len(example.labels)]):
+        raise InputError(f"{data_set_file(data, name)} holds no texts. Get a fresh copy of it.")
     return examples
 
 

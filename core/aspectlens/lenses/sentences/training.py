@@ -1,16 +1,14 @@
 """The recipe for the `paper` lens. Its data and limits are in presets/paper.md."""
 
-import gzip
-import json
 import random
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from aspectlens.corpus.text_files import data_set_file, read_data_set
 from aspectlens.errors import InputError
 from aspectlens.lenses.sentences.lens import Card, SentenceLens
 from aspectlens.lenses.sentences.sections import ASPECTS, UNKNOWN, find_sentences
@@ -36,8 +34,8 @@ def train_paper(
 ) -> SentenceLens:
     """`limit` takes only the first rows of each file, for a trial run."""
     table = load_piece_table(MINILM)
-    names = [_TRAIN, *([_MORE_TRIALS] if _path(data, _MORE_TRIALS).is_file() else [])]
-    sets = {name: _load(_path(data, name), table, limit) for name in [*names, _DEV]}
+    names = [_TRAIN, *([_MORE_TRIALS] if data_set_file(data, _MORE_TRIALS).is_file() else [])]
+    sets = {name: _load(data, name, table, limit) for name in [*names, _DEV]}
     dev = sets.pop(_DEV)
     written = _labelled(_OTHER_FIELDS.read_text(encoding="utf-8").split("\n\n"), table)
     trials = [abstract for abstracts in sets.values() for abstract in abstracts]
@@ -116,24 +114,13 @@ def _aspects(abstracts: list[Abstract]) -> Tensor:
     return torch.tensor([aspect for abstract in abstracts for _, aspect in abstract])
 
 
-def _path(data: Path, name: str) -> Path:
-    return data / f"{name}.jsonl.gz"
-
-
-def _load(path: Path, table: PieceTable, limit: int | None) -> list[Abstract]:
+def _load(data: Path, name: str, table: PieceTable, limit: int | None) -> list[Abstract]:
     """A text has its title on the first line."""
-    try:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            texts = [json.loads(line)["text"].partition("\n")[2] for line in islice(lines, limit)]
-    except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{path} is missing or is not gzip JSON Lines of text ({error}). "
-            "Give the folder that holds ebm-nlp with --data."
-        ) from error
+    texts = read_data_set(data, name, lambda row: row["text"].partition("\n")[2], limit)
     if not (abstracts := _labelled(texts, table)):
         raise InputError(
-            f"{path} has no abstract with headings for background, methods and results. "
-            "Get a fresh copy of it, or raise --limit."
+            f"{data_set_file(data, name)} has no abstract with headings for background, methods "
+            "and results. Get a fresh copy of it, or raise --limit."
         )
     return abstracts
 

@@ -11,8 +11,8 @@ import pandas as pd
 from aspectlens.corpus import Corpus, read
 from aspectlens.corpus.cells import as_label, as_text, distinct_names, name_key
 from aspectlens.corpus.columns import ROLES, guess_roles, listed
-from aspectlens.corpus.reading import _parsed_files
-from aspectlens.corpus.span_files import parse_spans, read_spans
+from aspectlens.corpus.reading import parsed_files
+from aspectlens.corpus.span_files import SPAN_KEYS, parse_spans, read_spans
 from aspectlens.errors import InputError
 
 # "ratings" also takes a column of names as groups; "groups" takes numbers as names too.
@@ -44,10 +44,10 @@ def as_frame(table: Table, source: str | None = None, sheet: str | None = None) 
 def _read_file(path: Path, source: str | None, sheet: str | None) -> pd.DataFrame:
     if source == "spans" or path.suffix == ".spacy":
         return read_spans(path)
-    files = [parsed.columns for _, parsed in _parsed_files(path, [], sheet, None, tabular=False)]
+    files = [parsed.columns for _, parsed in parsed_files(path, [], sheet, None, tabular=False)]
     if not files or not all(files):
         return read(path).table
-    if source is None and any(name in files[0] for name in _SPAN_COLUMNS):
+    if source is None and files[0].keys() & SPAN_KEYS:
         with suppress(InputError):  # a spreadsheet with JSON in its cells is read below
             return read_spans(path)
     return pd.concat(map(pd.DataFrame, files), ignore_index=True)
