@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import aspectlens as al
-from benchmarks.common import Row, load_rows, print_table, spans_by_text, word_f1
+from benchmarks.common import Row, load_rows, print_table, run_parts, spans_by_text, word_f1
 
 _DRAWS = 5
 
@@ -112,12 +112,10 @@ def _correct(study: al.Study, rows: Sequence[Row]) -> None:
         study.import_spans(file)
 
 
-PARTS = {"beer": beer, "cold": cold, "sizes": sizes, "pico": pico, "transfer": transfer}
+def main() -> None:
+    parts = {"beer": beer, "cold": cold, "sizes": sizes, "pico": pico, "transfer": transfer}
+    run_parts(argparse.ArgumentParser(description=__doc__), parts)
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=PARTS)
-    arguments = parser.parse_args()
-    for name in [arguments.only] if arguments.only else PARTS:
-        PARTS[name](arguments.data)
+    main()

@@ -14,7 +14,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import cross_val_score
 
 import aspectlens as al
-from benchmarks.common import load_rows, print_table
+from benchmarks.common import load_rows, print_table, run_parts
 
 VARIANTS = ("leta", "eta", "lta")
 TRAINING_TEXTS, DEV_TEXTS, TIMED_TEXTS = 1200, 100, 100
@@ -108,12 +108,7 @@ def score_vectors(data: Path) -> None:
 
 def main() -> None:
     parts = {"perplexity": score_perplexity, "speed": score_speed, "vectors": score_vectors}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else parts:
-        parts[name](options.data)
+    run_parts(argparse.ArgumentParser(description=__doc__), parts)
 
 
 if __name__ == "__main__":

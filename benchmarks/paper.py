@@ -91,22 +91,14 @@ def measure_speed(data: Path, lens: str) -> None:
     seconds = common.median_seconds(
         {"analyze": lambda: al.analyze(table, lens), peer: lambda: common.peer_encode(joined)}
     )
-    rates = {
-        name: {"texts/s": len(table) / time, "times the peer": seconds[peer] / time}
-        for name, time in seconds.items()
-    }
+    rates = common.speed_rows(seconds, len(table), peer)
     common.print_table(f"Speed on {len(table)} abstracts, median of three", rates)
 
 
 def main() -> None:
-    parts = {"speed": measure_speed, "csfcube": score_csfcube}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--lens", default="paper", help="another lens file to score")
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else parts:
-        parts[name](options.data, options.lens)
+    common.run_parts(parser, {"speed": measure_speed, "csfcube": score_csfcube})
 
 
 if __name__ == "__main__":

@@ -9,8 +9,6 @@ Time is processor time, and memory is the rise in the process's peak. Needs Linu
 import argparse
 import multiprocessing
 import random
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,6 +18,7 @@ from pathlib import Path
 import pandas as pd
 
 from aspectlens.corpus import read
+from benchmarks.common import peak_gigabytes
 
 _WORDS = ("patients", "were", "given", "daily", "zinc", "or", "placebo", "and", "pain", "fell")
 _TEMPLATES = {
@@ -60,17 +59,12 @@ def write_sample(path: Path, records: int) -> None:
 def measure(warm_up: Path, path: Path, repeats: int) -> tuple[float, float]:
     """Seconds and megabytes to read `path` once, after `warm_up` has loaded the libraries."""
     read(warm_up)
-    start, before = time.process_time(), _peak_megabytes()
+    start, before = time.process_time(), peak_gigabytes()
     read(path)
-    megabytes = _peak_megabytes() - before
+    megabytes = 1_000 * (peak_gigabytes() - before)
     for _ in range(repeats - 1):
         read(path)
     return (time.process_time() - start) / repeats, megabytes
-
-
-def _peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main() -> None:

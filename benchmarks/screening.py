@@ -7,6 +7,7 @@ import argparse
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -98,12 +99,8 @@ def score_review(data: Path, review: str, seeds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=REVIEWS)
     parser.add_argument("--seeds", type=int, default=5)
-    options = parser.parse_args()
-    for review in [options.only] if options.only else REVIEWS:
-        score_review(options.data, review, options.seeds)
+    common.run_parts(parser, {name: partial(score_review, review=name) for name in REVIEWS})
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ python -m benchmarks.summaries --data ../shared/data [--only PART] [--studies FO
 
 import argparse
 import json
-import time
 import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -22,7 +21,7 @@ from sklearn.metrics import silhouette_score
 
 import aspectlens as al
 from aspectlens.corpus.sentences import split_sentences
-from benchmarks.common import Row, load_rows, median_seconds, print_table
+from benchmarks.common import Row, load_rows, median_seconds, print_table, run_parts, timed
 
 _ASPECT_WORDS, _OWN_WORDS, _SHARED_WORDS = 30, 110, 20  # about the references' lengths
 _TRIPLETS = 20_000
@@ -151,14 +150,12 @@ def speed(data: Path, studies: Path | None) -> None:
         {"ours": lambda: al.summarize(some), "LexRank": lambda: lexrank(some, 60)}
     )
     print_table("Seconds for 2,000 reviews", {name: {"seconds": s} for name, s in seconds.items()})
-    wall, cpu = time.perf_counter(), time.process_time()
-    al.summarize(texts)
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    times = timed(lambda: al.summarize(texts))
     tracemalloc.start()
     al.summarize(texts)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    print_table("10,000 reviews", {"ours": {"seconds": wall, "CPU seconds": cpu, "peak MB": peak}})
+    print_table("10,000 reviews", {"ours": {**times, "peak MB": peak}})
 
 
 def _space(data: Path) -> list[Row]:
@@ -200,17 +197,11 @@ def _triplet_error(vectors: NDArray[np.float32], ratings: NDArray[np.float64]) -
     return float((((vectors[second] - vectors[third]) * vectors[first]).sum(axis=1) <= 0).mean())
 
 
-_PARTS = {part.__name__: part for part in (general, aspects, comparisons, reviewers, speed)}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", choices=list(_PARTS), default=list(_PARTS))
     parser.add_argument("--studies", type=Path, help="keep the two analysed corpora here")
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        _PARTS[name](arguments.data, arguments.studies)
+    parts = (general, aspects, comparisons, reviewers, speed)
+    run_parts(parser, {part.__name__: part for part in parts})
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import argparse
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -116,11 +116,11 @@ METHODS: dict[str, Callable[[Texts, int], Found]] = {
 }
 
 
-def score_set(data: Path, name: str, methods: list[str], seeds: int) -> None:
+def score_set(data: Path, name: str, methods: list[str] | None, seeds: int) -> None:
     rows = common.load_rows(data, SETS[name])
     texts, labels = tuple(row["text"] for row in rows), np.array([row["label"] for row in rows])
     table = {}
-    for method in methods:
+    for method in methods or METHODS:
         METHODS[method](texts[:_WARM_UP], 0)
         runs = []
         for seed in range(seeds):
@@ -141,13 +141,9 @@ def score_set(data: Path, name: str, methods: list[str], seeds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=SETS)
-    parser.add_argument("--method", choices=METHODS, action="append")
+    parser.add_argument("--method", dest="methods", choices=METHODS, action="append")
     parser.add_argument("--seeds", type=int, default=3)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else SETS:
-        score_set(options.data, name, options.method or list(METHODS), options.seeds)
+    common.run_parts(parser, {name: partial(score_set, name=name) for name in SETS})
 
 
 if __name__ == "__main__":

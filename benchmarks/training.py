@@ -153,14 +153,10 @@ def _stand_in_groups(trials: list[common.Row], aspect: str) -> NDArray[np.str_]:
 
 
 def main() -> None:
-    parts = {"hotel": score_hotels, "beer": score_beer, "cohen": score_cohen}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--method", choices=[OURS, *BASELINES], nargs="+", help="only these")
-    options = parser.parse_args()
-    for name in [options.only] if options.only else parts:
-        parts[name](options.data, options.method or [OURS, *BASELINES])
+    methods = [OURS, *BASELINES]
+    parser.add_argument("--method", dest="methods", choices=methods, default=methods, nargs="+")
+    common.run_parts(parser, {"hotel": score_hotels, "beer": score_beer, "cohen": score_cohen})
 
 
 if __name__ == "__main__":
