@@ -1,6 +1,7 @@
 """Lay vectors out in two dimensions."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens.progress import Progress, no_progress
+from aspectlens.views.neighbors import nearest_anchors
 from aspectlens.views.umap_process import run_umap
 
 Array = NDArray[np.float32]
 
 FEWEST_FOR_UMAP = 12
-MOST_FOR_UMAP = 20_000
+MOST_FOR_UMAP = 10_000
 _PLACING_NEIGHBORS = 5
-_PLACING_TEMPERATURE = 0.05
+_PLACING_TEMPERATURE = 0.01  # softer weights leave points adrift between clusters
 _MOST_REGIONS = 10
 
 # How a point got its place.
@@ -47,24 +49,22 @@ def draw_maps(
     rest are placed among it.
     """
     rng = np.random.default_rng(seed)
-    distinct = {
-        name: np.unique(vectors, axis=0, return_inverse=True) for name, vectors in spaces.items()
-    }
+    distinct = {name: _distinct_rows(vectors) for name, vectors in spaces.items()}
     samples = {
-        name: np.sort(rng.permutation(len(vectors))[:MOST_FOR_UMAP])
-        for name, (vectors, _) in distinct.items()
-        if len(vectors) >= FEWEST_FOR_UMAP
+        name: np.sort(rng.permutation(len(firsts))[:MOST_FOR_UMAP])
+        for name, (firsts, _) in distinct.items()
+        if len(firsts) >= FEWEST_FOR_UMAP
     }
-    fitted = run_umap([distinct[name][0][rows] for name, rows in samples.items()], seed, progress)
-    layouts = dict(zip(samples, fitted, strict=True))
-
+    fitted = [spaces[name][distinct[name][0][rows]] for name, rows in samples.items()]
     maps = {}
-    for name, (vectors, copies) in distinct.items():
-        if name in layouts:
-            points = extend_map(vectors, _points(layouts[name], UMAP).set_axis(samples[name]))
-        else:
-            points = principal_components(vectors)
-        maps[name] = points.iloc[copies].reset_index(drop=True)
+    with closing(run_umap(fitted, seed, progress)) as layouts:
+        for name, (firsts, copies) in distinct.items():
+            vectors = spaces[name][firsts]
+            if name in samples:
+                points = extend_map(vectors, _points(next(layouts), UMAP).set_axis(samples[name]))
+            else:
+                points = principal_components(vectors)
+            maps[name] = points.iloc[copies].reset_index(drop=True)
     return maps
 
 
@@ -75,19 +75,15 @@ def extend_map(vectors: Array, known: pd.DataFrame) -> pd.DataFrame:
     drawn, points = known.index.to_numpy(), known[["x", "y"]].to_numpy()
     extended = np.zeros((len(vectors), 2), dtype=np.float32)
     extended[drawn] = points
-    anchors = vectors[drawn]
-    others = np.setdiff1d(np.arange(len(vectors)), drawn)
-    k = min(_PLACING_NEIGHBORS, len(drawn))
-    for first in range(0, len(others), 512):
-        rows = others[first : first + 512]
-        similarity = vectors[rows] @ anchors.T
-        near = np.argpartition(-similarity, k - 1, axis=1)[:, :k]
-        closeness = np.take_along_axis(similarity, near, axis=1)
-        best = closeness.max(axis=1, keepdims=True)
+    others = np.delete(np.arange(len(vectors)), drawn)
+    if len(others):
+        k = min(_PLACING_NEIGHBORS, len(drawn))
+        near, closeness = nearest_anchors(vectors[others], vectors[drawn], k)
+        best = closeness[:, :1]
         weights = np.exp((closeness - best) / _PLACING_TEMPERATURE)
         weights[(best > 1 - 1e-5) & (closeness < best)] = 0  # a copy sits on its original
         weights /= weights.sum(axis=1, keepdims=True)
-        extended[rows] = np.einsum("rk,rkc->rc", weights, points[near])
+        extended[others] = np.einsum("rk,rkc->rc", weights, points[near])
     return _points(extended, PLACED).assign(method=known["method"]).fillna({"method": PLACED})
 
 
@@ -104,7 +100,7 @@ def find_regions(points: Array, *, seed: int) -> NDArray[np.intp]:
     """Split a map into patches of nearby points, numbered from 0."""
     from sklearn.cluster import KMeans
 
-    distinct = len(np.unique(points, axis=0))
+    distinct = len(_distinct_rows(points)[0])
     count = min(round((distinct / 2.5) ** 0.5), _MOST_REGIONS)
     if count < 2:
         return np.zeros(len(points), dtype=np.intp)
@@ -117,6 +113,12 @@ def inside_outline(points: Array, outline: NDArray[np.float64]) -> NDArray[np.bo
     from matplotlib.path import Path
 
     return np.asarray(Path(outline).contains_points(points))
+
+
+def _distinct_rows(vectors: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """One row of each kind, and each row's kind. As bytes, rows sort many times quicker."""
+    rows = np.ascontiguousarray(vectors).view(f"V{vectors.itemsize * vectors.shape[1]}").ravel()
+    return np.unique(rows, return_index=True, return_inverse=True)[1:]
 
 
 def _points(places: Array, method: str) -> pd.DataFrame:

@@ -7,6 +7,8 @@ from aspectlens.lenses.reading import unit_rows
 
 # With few texts their mean is mostly the texts themselves, so less of it is taken away.
 _CENTER_SHRINKAGE = 20
+_ROWS_AT_ONCE = 256  # so that the work stays in the processor's cache
+_BUNDLE = 32
 
 Vectors = NDArray[np.float32]
 
@@ -42,5 +44,31 @@ def nearest(
     """
     scores = alike if unlike is None else alike - np.maximum(unlike, 0)
     rows = np.flatnonzero(candidates & ~np.isnan(scores))
+    if len(rows) > k:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
     best = rows[np.argsort(-scores[rows], kind="stable")[:k]]
     return best, scores[best]
+
+
+def nearest_anchors(vectors: Vectors, anchors: Vectors, k: int) -> tuple[NDArray[np.intp], Vectors]:
+    """For each unit row, exactly its k nearest anchors and their cosines, nearest first.
+
+    Selecting costs more than multiplying, so anchors go in bundles: the k nearest lie in the k
+    bundles with the highest maxima, and only those are searched.
+    """
+    bundles = max(-(-len(anchors) // _BUNDLE), k)
+    padded = np.zeros((_BUNDLE * bundles, anchors.shape[1]), dtype=np.float32)
+    padded[: len(anchors)] = anchors
+    found = np.zeros((len(vectors), k), dtype=np.intp)
+    closeness = np.zeros(found.shape, dtype=np.float32)
+    for first in range(0, len(vectors), _ROWS_AT_ONCE):
+        own = slice(first, first + _ROWS_AT_ONCE)
+        scores = vectors[own] @ padded.T
+        scores[:, len(anchors) :] = -np.inf
+        maxima = scores.reshape(len(scores), _BUNDLE, bundles).max(axis=1)
+        best = np.argpartition(maxima, -k, axis=1)[:, -k:]
+        members = (best[:, :, None] + bundles * np.arange(_BUNDLE)).reshape(len(best), -1)
+        scores = np.take_along_axis(scores, members, axis=1)
+        order = np.argsort(-scores, axis=1)[:, :k]
+        found[own], closeness[own] = (np.take_along_axis(a, order, 1) for a in (members, scores))
+    return found, closeness

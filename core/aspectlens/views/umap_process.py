@@ -1,7 +1,7 @@
 """Run UMAP in a process of its own.
 
-Its first import compiles for over a minute, and two threads inside it can abort the process,
-so it never shares one with the dashboard. Run as a script, this file is that process.
+It compiles its code as it goes, and two threads inside it can abort the process, so it never
+shares one with the dashboard. Run as a script, this file is that process.
 """
 
 import os
@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from platformdirs import user_cache_path
 from aspectlens.errors import InputError
 from aspectlens.files import explain_write_errors
 from aspectlens.progress import Progress
+from aspectlens.views.neighbors import Vectors, nearest_anchors
 
 UMAP_SETTINGS: dict[str, Any] = {
     "n_neighbors": 15,
@@ -36,73 +38,97 @@ def neighbor_count(points: int) -> int:
 
 
 def run_umap(
-    spaces: Sequence[NDArray[np.float32]], seed: int, progress: Progress
-) -> list[NDArray[np.float32]]:
-    if not spaces:
-        return []
+    spaces: Sequence[Vectors], seed: int, progress: Progress
+) -> Generator[NDArray[np.float32], None, None]:
+    """Each layout as soon as it is ready, while the next is being made. Closing it stops UMAP."""
     with (
         explain_write_errors(Path(tempfile.gettempdir())),
-        tempfile.TemporaryDirectory(prefix="aspectlens-") as name,
+        # On Windows, a killed process holds its files a moment longer.
+        tempfile.TemporaryDirectory(prefix="aspectlens-", ignore_cleanup_errors=True) as name,
     ):
         folder = Path(name)
         for index, vectors in enumerate(spaces):
             np.save(folder / f"vectors-{index}.npy", vectors)
-        _run_worker(folder, len(spaces), seed, progress)
-        return [np.load(folder / f"points-{index}.npy") for index in range(len(spaces))]
+        with _start_worker(folder, len(spaces), seed) as worker:
+            try:
+                for index in range(len(spaces)):
+                    points = folder / f"points-{index}.npy"
+                    while worker.poll() is None and not points.exists():
+                        progress(_STAGE, index, len(spaces))
+                        time.sleep(0.05)
+                    if not points.exists():
+                        raise _failure(folder, worker.returncode)
+                    progress(_STAGE, index + 1, len(spaces))
+                    yield np.load(points)
+            finally:
+                worker.kill()
 
 
-def _run_worker(folder: Path, count: int, seed: int, progress: Progress) -> None:
+def _start_worker(folder: Path, count: int, seed: int) -> "subprocess.Popen[bytes]":
     # -P keeps the user's working folder, and any umap.py in it, off the import path.
     command = [sys.executable, "-P", "-m", __name__, str(folder), str(count), str(seed)]
     environment = {"NUMBA_CACHE_DIR": str(user_cache_path("aspectlens") / "numba"), **os.environ}
-    log = folder / "log.txt"
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(command, env=environment, stdout=output, stderr=output) as worker,
-    ):
-        try:
-            while worker.poll() is None:
-                progress(_STAGE, len(list(folder.glob("points-*"))), count)
-                time.sleep(0.2)
-        finally:
-            worker.kill()
-    if worker.returncode:
-        reason = log.read_text(errors="replace").strip().rpartition("\n")[2]
-        raise InputError(
-            f"UMAP stopped while drawing the maps ({reason or f'status {worker.returncode}'}). "
-            "Free some memory and try again; the rest of the study is not affected."
-        )
-    progress(_STAGE, count, count)
+    with (folder / "log.txt").open("wb") as log:
+        return subprocess.Popen(command, env=environment, stdout=log, stderr=log)
 
 
-def _exact_neighbors(
-    vectors: NDArray[np.float32], k: int
-) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    from sklearn.neighbors import NearestNeighbors
+def _failure(folder: Path, status: int) -> InputError:
+    log = (folder / "log.txt").read_text(encoding="utf-8", errors="replace")
+    reason = log.strip().rpartition("\n")[2] or f"status {status}"
+    return InputError(
+        f"UMAP stopped while drawing the maps ({reason}). "
+        "Free some memory and try again; the rest of the study is not affected."
+    )
 
-    search = NearestNeighbors(n_neighbors=k, metric="cosine", algorithm="brute").fit(vectors)
-    distances, rows = search.kneighbors(vectors)
-    return rows, distances.astype(np.float32)
+
+class _CompiledOnUse:
+    """Stands for a numba function, also inside other compiled code, and makes it when needed."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._made = cache(make)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self._made()(*arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._made(), name)
+
+
+def _import_umap() -> Any:
+    """Numba compiles a function with a signature at import: a minute, for code that we never run."""
+    import numba
+
+    eager: Any = numba.njit
+
+    def deferring(*arguments: Any, **options: Any) -> Any:
+        if not arguments or not isinstance(arguments[0], str | list | numba.core.typing.Signature):
+            return eager(*arguments, **options)
+        return lambda function: _CompiledOnUse(lambda: eager(*arguments, **options)(function))
+
+    numba.njit = deferring
+    from umap.umap_ import UMAP
+
+    return UMAP
 
 
 def _work(folder: Path, count: int, seed: int) -> None:
     if hasattr(os, "nice"):
         os.nice(2)  # reading and clicking come first
-
-    import sklearn
-    from umap.umap_ import UMAP
-
-    sklearn.set_config(working_memory=128)
+    umap = _import_umap()
     for index in range(count):
         vectors = np.load(folder / f"vectors-{index}.npy")
         k = neighbor_count(len(vectors))
-        model = UMAP(
+        rows, closeness = nearest_anchors(vectors, vectors, k)
+        distances = np.maximum(1 - closeness, 0)
+        distances[:, 0] = 0  # rounding must not make a point its own nearest neighbour
+        model = umap(
             **{**UMAP_SETTINGS, "n_neighbors": k},
-            precomputed_knn=_exact_neighbors(vectors, k),
+            precomputed_knn=(rows, distances),
             init="pca",  # the spectral start differs between runs on disconnected graphs
             random_state=seed,
         )
-        np.save(folder / f"points-{index}.npy", model.fit_transform(vectors).astype(np.float32))
+        np.save(folder / "unfinished.npy", model.fit_transform(vectors).astype(np.float32))
+        (folder / "unfinished.npy").rename(folder / f"points-{index}.npy")
 
 
 if __name__ == "__main__":
