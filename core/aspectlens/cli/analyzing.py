@@ -5,13 +5,24 @@ from typing import Annotated
 
 import typer
 
-from aspectlens.cli import importing as options
+from aspectlens.cli import options
+from aspectlens.cli.device import Device
+from aspectlens.cli.output import echo
 from aspectlens.cli.progress_bar import progress_bar
 from aspectlens.lenses.base import Lens
 from aspectlens.study import load
+from aspectlens.study.cluster import open_cluster
 from aspectlens.study.folder import check_writable, read_manifest
-from aspectlens.study.jobs import add_into, analyze_into
+from aspectlens.study.jobs import add_into, analyze_into, map_into
 from aspectlens.study.library import remember
+
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Read in N processes on this machine, with Dask.")
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Read on the workers of a Dask scheduler that you trust."),
+]
 
 
 @options.reading_files
@@ -27,29 +38,50 @@ def analyze(
         bool,
         typer.Option("--replace", help="Analyse afresh into a study, keeping its corrections."),
     ] = False,
+    maps: Annotated[
+        bool, typer.Option("--maps", help="Draw the maps now, not when they are first shown.")
+    ] = False,
+    device: Device = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Read files through a lens and save the study. Run again, it goes on where it stopped."""
     folder = out.expanduser()
     check_writable(folder)
     corpus = options.read_as_asked(files, context)
-    chosen = Lens.load(lens)
+    chosen, report = Lens.load(lens), corpus.report
     with progress_bar() as progress:
-        analyze_into(folder, corpus, chosen, seed=seed, replace=replace, progress=progress)
-    remember(folder)
-    options.echo(f'{corpus.report}\n\nSaved. To see it: aspectlens open "{out}"')
+        with open_cluster(workers, scheduler) as cluster:
+            analyze_into(
+                folder,
+                corpus,
+                chosen,
+                seed=seed,
+                replace=replace,
+                progress=progress,
+                cluster=cluster,
+            )
+        remember(folder)
+        del corpus  # drawing opens the study, which has its own copy
+        if maps:
+            map_into(folder, progress)
+    echo(f'{report}\n\nSaved. To see it: aspectlens open "{out}"')
 
 
 @options.reading_files
 def add(
     context: typer.Context,
-    study: Annotated[Path, typer.Argument(help="A study's folder.")],
+    study: options.Folder,
     files: options.Files,
+    device: Device = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Add records to a study. Only the new ones are analysed, and map points stay in place."""
     folder = study.expanduser()
     read_manifest(folder)
     corpus = options.read_as_asked(files, context)
-    with progress_bar() as progress:
-        add_into(folder, corpus, progress)
+    with progress_bar() as progress, open_cluster(workers, scheduler) as cluster:
+        add_into(folder, corpus, progress, cluster)
     grown = load(folder)
-    options.echo(f"{grown.report}\n\nNew in the latest addition: {len(grown.new_ids):,}")
+    echo(f"{grown.report}\n\nNew in the latest addition: {len(grown.new_ids):,}")

@@ -25,3 +25,8 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"Corpus({len(self):,} records, {self.report.analyzable:,} to analyse)"
+
+    def _repr_html_(self) -> str:
+        from aspectlens.figures.notebook import corpus_html
+
+        return corpus_html(self)

@@ -1,8 +1,10 @@
 """What a lens finds in a run of records: the one result that every view works from."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count, pairwise
 from typing import Self
 
 import numpy as np
@@ -11,7 +13,10 @@ from numpy.typing import NDArray
 
 from aspectlens.corpus.function_words import is_worth_listing
 from aspectlens.corpus.words import Words
+from aspectlens.lenses.growing import Growing
 from aspectlens.lenses.spans import find_spans
+
+_PER_WORD = ("in_title", "starts", "ends", "term_ids", "gates")
 
 
 @dataclass(frozen=True)
@@ -69,61 +74,78 @@ class Reading:
         )
 
     @classmethod
-    def concat(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        vocabulary: dict[str, int] = {}
-        term_ids = []
+    def concat(
+        cls, parts: Iterable[Self], sources: NDArray[np.intp] | None = None, room: int = 0
+    ) -> Self:
+        """Join parts as they come, keeping none. `room` guesses the words, to save copying.
+
+        `sources` has, for each record, itself or the earlier original whose results it takes.
+        """
+        vocabulary: dict[str, int] = defaultdict(count().__next__)
+        bounds = [0]
+        arrays: dict[str, Growing] = {}
+        tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
         for part in parts:
-            merged = [vocabulary.setdefault(term, len(vocabulary)) for term in part.terms]
-            term_ids.append(np.array(merged, dtype=np.int32)[part.term_ids])
-        first_rows = np.cumsum([0, *map(len, parts[:-1])], dtype=np.int32)
-        lengths = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
-        return cls(
-            bounds=lengths.cumsum(dtype=np.int64),
-            in_title=np.concatenate([part.in_title for part in parts]),
-            starts=np.concatenate([part.starts for part in parts]),
-            ends=np.concatenate([part.ends for part in parts]),
-            term_ids=np.concatenate(term_ids),
+            first = len(bounds) - 1
+            if not arrays:
+                arrays = {name: Growing(getattr(part, name), room) for name in _PER_WORD}
+                arrays["vectors"] = Growing(part.vectors, 0 if sources is None else len(sources))
+            merged = np.fromiter(map(vocabulary.__getitem__, part.terms), np.int32, len(part.terms))
+            renumbered = replace(part, term_ids=merged.take(part.term_ids))
+            for start, end, back in _runs(first, len(part), sources):
+                if back:
+                    start, end = first + start - back, first + end - back
+                edges = np.asarray((bounds if back else part.bounds)[start : end + 1])
+                for name, array in arrays.items():
+                    within = slice(start, end) if name == "vectors" else slice(edges[0], edges[-1])
+                    array.extend((array.filled if back else getattr(renumbered, name))[within])
+                bounds += (edges[1:] - edges[0] + bounds[-1]).tolist()
+            for name, table in part.tables.items():
+                tables[name].append(table.assign(row=table["row"] + first))
+        joined = cls(
+            bounds=np.array(bounds, dtype=np.int64),
             terms=list(vocabulary),
-            gates=np.concatenate([part.gates for part in parts]),
-            vectors=np.concatenate([part.vectors for part in parts]),
-            tables={
-                name: pd.concat(
-                    [
-                        part.tables[name].assign(row=part.tables[name]["row"] + first_row)
-                        for part, first_row in zip(parts, first_rows, strict=True)
-                    ],
-                    ignore_index=True,
-                )
-                for name in parts[0].tables
-            },
+            tables={name: pd.concat(own, ignore_index=True) for name, own in tables.items()},
+            **{name: array.filled for name, array in arrays.items()},
         )
+        if sources is None or np.array_equal(sources[: len(joined)], np.arange(len(joined))):
+            return joined
+        return replace(joined, tables=joined._tables_of(sources[: len(joined)]))
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         """The reading of these records, in this order; a record may be taken twice."""
-        words, lengths = _ranges(self.bounds, rows)
-        tables = {}
-        for name, table in self.tables.items():
-            entries, counts = _ranges(np.searchsorted(table["row"], np.arange(len(self) + 1)), rows)
-            new_rows = np.repeat(np.arange(len(rows), dtype=np.int32), counts)
-            tables[name] = table.iloc[entries].assign(row=new_rows).reset_index(drop=True)
+        words, lengths = _ranges(self.bounds[rows], self.bounds[rows + 1])
         return type(self)(
             bounds=np.concatenate([[0], lengths]).cumsum(dtype=np.int64),
-            in_title=self.in_title[words],
-            starts=self.starts[words],
-            ends=self.ends[words],
-            term_ids=self.term_ids[words],
             terms=self.terms,
-            gates=self.gates[words],
             vectors=self.vectors[rows],
-            tables=tables,
+            tables=self._tables_of(rows),
+            **{name: getattr(self, name).take(words, axis=0) for name in _PER_WORD},
         )
+
+    def split(self, size: int) -> Iterator[Self]:
+        """Parts of `size` records, each with only its own terms. `concat` undoes it."""
+        for first in range(0, len(self), size):
+            part = self.take(np.arange(first, min(first + size, len(self))))
+            term_ids, used = pd.factorize(part.term_ids, sort=True)
+            terms = [self.terms[term] for term in used.tolist()]
+            yield replace(part, term_ids=term_ids.astype(np.int32), terms=terms)
+
+    def _tables_of(self, rows: NDArray[np.intp]) -> dict[str, pd.DataFrame]:
+        tables = {}
+        for name, table in self.tables.items():
+            owners = table["row"].to_numpy()
+            wanted = rows.astype(owners.dtype)  # or the search would convert all the owners
+            entries, counts = _ranges(*(owners.searchsorted(wanted + step) for step in (0, 1)))
+            new_rows = np.repeat(np.arange(len(rows), dtype=np.int32), counts)
+            tables[name] = table.iloc[entries].assign(row=new_rows).reset_index(drop=True)
+        return tables
 
     def with_records(self, rows: NDArray[np.intp], revised: Self) -> Self:
         """With other gates, vectors and tables for these records, whose words are the same."""
         gates, vectors, tables = self.gates.copy(), self.vectors.copy(), {}
-        gates[_ranges(self.bounds, rows)[0]], vectors[rows] = revised.gates, revised.vectors
+        words = _ranges(self.bounds[rows], self.bounds[rows + 1])[0]
+        gates[words], vectors[rows] = revised.gates, revised.vectors
         for name, table in self.tables.items():
             new = revised.tables[name]
             new = new.assign(row=rows[new["row"]].astype(np.int32))
@@ -223,13 +245,21 @@ def unit_rows(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
+def _runs(first: int, size: int, sources: NDArray[np.intp] | None) -> list[tuple[int, int, int]]:
+    """A part's runs of records whose sources lie equally far back: start, end, how far."""
+    if sources is None or not size:
+        return [(0, size, 0)]
+    back = np.arange(first, first + size) - sources[first : first + size]
+    cuts = [0, *(np.flatnonzero(np.diff(back)) + 1).tolist(), size]
+    return [(start, end, int(back[start])) for start, end in pairwise(cuts)]
+
+
 def _ranges(
-    bounds: NDArray[np.int64], rows: NDArray[np.intp]
+    starts: NDArray[np.int64], ends: NDArray[np.int64]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The positions bounds[row]:bounds[row + 1] of all the rows, end to end, and their counts."""
-    counts = bounds[rows + 1] - bounds[rows]
-    shifts = bounds[rows] - (counts.cumsum() - counts)
-    return np.arange(counts.sum()) + np.repeat(shifts, counts), counts
+    """The positions from each start up to its end, all in a row, and how many each has."""
+    counts = ends - starts
+    return np.arange(counts.sum()) + np.repeat(starts - (counts.cumsum() - counts), counts), counts
 
 
 def _text_order(

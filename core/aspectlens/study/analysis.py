@@ -13,6 +13,7 @@ from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.reading import Reading
 from aspectlens.models.device import best_device
 from aspectlens.progress import Progress
+from aspectlens.study.cluster import Cluster
 from aspectlens.study.contents import Addition, Setup, fingerprint
 from aspectlens.study.corrections import CORRECTIONS
 from aspectlens.study.marks import MARKS
@@ -80,18 +81,31 @@ def carried_edits(edits: Mapping[str, Any], earlier: Setup, later: Setup) -> dic
 
 
 def read_shards(
-    setup: Setup, done: int, progress: Progress, lens: Lens | None = None
+    setup: Setup,
+    done: int,
+    progress: Progress,
+    lens: Lens | None = None,
+    cluster: Cluster | None = None,
 ) -> Iterator[Reading]:
     """Read the records from `done` on. Repeated texts are left blank, to be filled on joining."""
-    table = setup.corpus.table
-    for first in range(done, len(table), SHARD_SIZE):
-        progress(_READING, first, len(table))
-        lens = lens or restore_lens(setup.lens_file)
-        shard = table.iloc[first : first + SHARD_SIZE]
-        original = setup.first_copies[shard.index] == shard.index
-        titles, texts = (shard[field].where(original, "").tolist() for field in ("title", "text"))
-        yield lens._read(titles, texts)
-    progress(_READING, len(table), len(table))
+    total = len(setup.corpus)
+    firsts = range(done, total, SHARD_SIZE)
+    shards = (_titles_and_texts(setup, first) for first in firsts)
+    readings: Iterator[Reading]
+    if cluster is None:
+        readings = ((lens or restore_lens(setup.lens_file))._read(*shard) for shard in shards)
+    else:
+        readings = cluster.read(setup.lens_file, shards)
+    for first in firsts:
+        progress(_READING, first, total)
+        yield next(readings)
+    progress(_READING, total, total)
+
+
+def _titles_and_texts(setup: Setup, first: int) -> tuple[list[str], list[str]]:
+    shard = setup.corpus.table.iloc[first : first + SHARD_SIZE]
+    original = setup.first_copies[shard.index] == shard.index
+    return shard["title"].where(original, "").tolist(), shard["text"].where(original, "").tolist()
 
 
 def language_note(setup: Setup) -> str | None:

@@ -1,6 +1,7 @@
 """Everything that a study holds, apart from where it is kept."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from aspectlens.corpus import Corpus
 from aspectlens.lenses.base import LensInfo
 from aspectlens.lenses.reading import Reading
+
+_CHARACTERS_A_WORD = 5  # a little under what English has, with the space
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,10 @@ class Contents:
     attachments: dict[str, Attachment] = field(default_factory=dict)
 
 
-def join_shards(setup: Setup, shards: list[Reading]) -> Reading:
+def join_shards(setup: Setup, shards: Iterable[Reading]) -> Reading:
     """One reading from consecutive shards, with repeated texts filled in from their first copy."""
-    reading = Reading.concat(shards)
-    sources = setup.first_copies[: len(reading)]
-    return reading if np.array_equal(sources, np.arange(len(reading))) else reading.take(sources)
+    characters = sum(setup.corpus.table[name].str.len().sum() for name in ("title", "text"))
+    return Reading.concat(shards, setup.first_copies, room=int(characters) // _CHARACTERS_A_WORD)
 
 
 def fingerprint(table: pd.DataFrame) -> str:

@@ -8,8 +8,10 @@ import pandas as pd
 
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.lenses.base import Lens
+from aspectlens.models.device import using_device
 from aspectlens.progress import Progress, no_progress
 from aspectlens.study.analysis import carried_edits, prepare, read_shards
+from aspectlens.study.cluster import open_cluster
 from aspectlens.study.contents import Contents, join_shards
 from aspectlens.study.store import read_study
 from aspectlens.study.study import Study
@@ -21,19 +23,26 @@ def analyze(
     *,
     seed: int = 0,
     progress: Progress = no_progress,
+    device: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> Study:
     """Read every text through a lens: a preset's name, a lens file or a `Lens`.
 
     Given a study, it makes a new one of the same records, which keeps the corrections.
     `progress` is called with a stage, the steps done and the steps in all.
+    `device` is "cpu", "cuda" or "mps". With Dask installed, `workers` reads in so many processes
+    here, and `scheduler` on the cluster at that address.
     """
     records = corpus.corpus if isinstance(corpus, Study) else as_corpus(corpus)
-    setup, fitted = prepare(records, Lens.load(lens), name="", seed=seed, progress=progress)
-    shards = list(read_shards(setup, 0, progress, fitted))
+    chosen = Lens.load(lens)
+    with using_device(device), open_cluster(workers, scheduler) as cluster:
+        setup, fitted = prepare(records, chosen, name="", seed=seed, progress=progress)
+        reading = join_shards(setup, read_shards(setup, 0, progress, fitted, cluster))
     edits = {}
     if isinstance(corpus, Study):
         edits = carried_edits(corpus._contents.edits, corpus._contents.setup, setup)
-    return Study(Contents(setup, join_shards(setup, shards), edits=edits))
+    return Study(Contents(setup, reading, edits=edits))
 
 
 def load(path: str | Path) -> Study:

@@ -84,7 +84,11 @@ class Writer:
     def put(self, part: str, suffix: str, content: bytes) -> str:
         """Store a file and return its name. It counts only once a committed manifest lists it."""
         name = f"{part}-{_digest(content)}.{suffix}"
-        write_atomically(self.folder / _DATA / name, content)
+        path = self.folder / _DATA / name
+        with suppress(OSError):
+            if path.read_bytes() == content:  # Windows cannot replace a file that is being read
+                return name
+        write_atomically(path, content)
         return name
 
     def commit(self, manifest: Manifest) -> None:

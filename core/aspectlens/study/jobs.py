@@ -9,6 +9,7 @@ from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.progress import Progress, no_progress
 from aspectlens.study.analysis import carried_edits, prepare, read_shards, with_records
+from aspectlens.study.cluster import Cluster
 from aspectlens.study.contents import Addition, Setup, fingerprint
 from aspectlens.study.corrections import CORRECTIONS
 from aspectlens.study.folder import DamagedStudyError, Manifest, Writer, read_manifest, writing
@@ -19,7 +20,9 @@ from aspectlens.study.store import (
     put_tables,
     read_contents,
     read_setup,
+    read_study,
     records_done,
+    update_maps,
 )
 from aspectlens.study.texts import Texts
 
@@ -34,6 +37,7 @@ def analyze_into(
     replace: bool = False,
     earlier: Path | None = None,
     progress: Progress = no_progress,
+    cluster: Cluster | None = None,
 ) -> None:
     """Make a study, or go on with one that holds the first of these records under this lens.
 
@@ -45,22 +49,34 @@ def analyze_into(
             source = earlier if writer.manifest is None else folder
             edits = {} if source is None else _edits_from(source, setup)
             empty: Manifest = {"shards": [], "maps": {}, "edits": edits, "attachments": {}}
-            _finish(writer, setup, empty, progress, fitted)
+            _finish(writer, setup, empty, progress, cluster, fitted)
         else:
             stored = read_setup(folder, writer.manifest)
             _check_same_work(folder, stored, corpus, lens, seed)
-            _finish(writer, _grown(stored, corpus), writer.manifest, progress)
+            _finish(writer, _grown(stored, corpus), writer.manifest, progress, cluster)
 
 
-def add_into(folder: Path, corpus: Corpus | None, progress: Progress = no_progress) -> None:
+def add_into(
+    folder: Path,
+    corpus: Corpus | None,
+    progress: Progress = no_progress,
+    cluster: Cluster | None = None,
+) -> None:
     """Analyse whatever the study has left to do, and then these records."""
     read_manifest(folder)  # adding never makes a folder
     with writing(folder) as writer:
         manifest = read_manifest(folder)
         setup = read_setup(folder, manifest)
-        _finish(
-            writer, setup if corpus is None else with_records(setup, corpus), manifest, progress
-        )
+        grown = setup if corpus is None else with_records(setup, corpus)
+        _finish(writer, grown, manifest, progress, cluster)
+
+
+def map_into(folder: Path, progress: Progress) -> None:
+    """Draw a study's maps, unless it has them."""
+    if not read_manifest(folder)["maps"]:
+        contents = read_study(folder)
+        contents.maps.update(Texts(contents).draw_maps(progress))
+        update_maps(folder, contents)
 
 
 def _edits_from(folder: Path, setup: Setup) -> dict[str, Any]:
@@ -74,13 +90,18 @@ def _edits_from(folder: Path, setup: Setup) -> dict[str, Any]:
 
 
 def _finish(
-    writer: Writer, setup: Setup, results: Manifest, progress: Progress, lens: Lens | None = None
+    writer: Writer,
+    setup: Setup,
+    results: Manifest,
+    progress: Progress,
+    cluster: Cluster | None,
+    lens: Lens | None = None,
 ) -> None:
     with expecting_format(writer.folder):
         done, drawn = records_done(results), bool(results["maps"])
     manifest = {**results, **put_setup(writer, setup)}
     writer.commit(manifest)
-    for shard in read_shards(setup, done, progress, lens):
+    for shard in read_shards(setup, done, progress, lens, cluster):
         manifest["shards"] = [*manifest["shards"], put_shard(writer, shard)]
         writer.commit(manifest)
     if drawn:

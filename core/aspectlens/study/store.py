@@ -1,15 +1,14 @@
 """A study as JSON, Parquet and .npy files. The format is described in docs/studies.md."""
 
-import io
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from aspectlens.corpus import Corpus, ImportReport
 from aspectlens.errors import InputError
@@ -25,16 +24,17 @@ from aspectlens.study.folder import (
     read_manifest,
     writing,
 )
+from aspectlens.study.shards import ahead, decode_shard, decode_table, encode_shard, encode_table
 
-_WORD_COLUMNS = {"in_title": "in_title", "start": "starts", "end": "ends", "term": "term_ids"}
-_ARRAYS = ("bounds", "gates", "vectors")
+_SAVED_AT_ONCE = 2_000  # records
+_OPENING_THREADS = 3
 
 
 def write_study(folder: Path, contents: Contents) -> None:
     with writing(folder) as writer:
         manifest = {
             **put_setup(writer, contents.setup),
-            "shards": [put_shard(writer, contents.reading)],
+            "shards": _put_reading(writer, contents.reading),
             "maps": put_tables(writer, "map", contents.maps),
             "edits": contents.edits,
             "attachments": {
@@ -78,7 +78,7 @@ def update_lens(folder: Path, earlier: Setup, contents: Contents) -> None:
     with _changing(folder, earlier) as (writer, manifest):
         if manifest["additions"] != [asdict(addition) for addition in earlier.additions]:
             raise InputError(f"Records were added to {folder} meanwhile. Open it and try again.")
-        results = {"shards": [put_shard(writer, contents.reading)], "maps": {}}
+        results = {"shards": _put_reading(writer, contents.reading), "maps": {}}
         writer.commit({**manifest, **put_setup(writer, contents.setup), **results})
     contents.edits.update(manifest["edits"])
 
@@ -115,9 +115,14 @@ def read_contents(folder: Path, manifest: Manifest) -> Contents:
                 f"No text of the study in {folder} is analysed yet. Wait for its job, "
                 "or run the command that made it again."
             )
-        reading = join_shards(setup, [_read_shard(folder, shard) for shard in manifest["shards"]])
-        expected = (records_done(manifest), len(setup.lens.spaces))
-        if reading.vectors.shape[:2] != expected or len(reading) > len(setup.corpus):
+        if records_done(manifest) > len(setup.corpus):
+            raise DamagedStudyError(folder, f"{MANIFEST} lists more results than records")
+        with ThreadPoolExecutor(_OPENING_THREADS) as pool:
+            get = partial(read_file, folder)
+            started = (pool.submit(decode_shard, shard, get) for shard in manifest["shards"])
+            shards = (one.result() for one in ahead(started, lambda: 2 * _OPENING_THREADS))
+            reading = join_shards(setup, shards)
+        if reading.vectors.shape[1] != len(setup.lens.spaces):
             raise DamagedStudyError(folder, f"its results do not fit {MANIFEST}")
         return Contents(
             setup,
@@ -158,14 +163,7 @@ def read_setup(folder: Path, manifest: Manifest) -> Setup:
 
 
 def put_shard(writer: Writer, reading: Reading) -> dict[str, Any]:
-    words = {column: getattr(reading, name) for column, name in _WORD_COLUMNS.items()}
-    return {
-        "records": len(reading),
-        "words": _put_table(writer, "words", pd.DataFrame(words)),
-        "terms": _put_table(writer, "terms", pd.DataFrame({"term": reading.terms}, dtype="str")),
-        **{name: _put_array(writer, name, getattr(reading, name)) for name in _ARRAYS},
-        "tables": {name: _put_table(writer, name, part) for name, part in reading.tables.items()},
-    }
+    return encode_shard(reading, writer.put)
 
 
 def put_tables(writer: Writer, part: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
@@ -188,17 +186,8 @@ def expecting_format(folder: Path) -> Iterator[None]:
         raise DamagedStudyError(folder, cause) from error
 
 
-def _read_shard(folder: Path, shard: Mapping[str, Any]) -> Reading:
-    words = _read_table(folder, shard["words"])
-    arrays: dict[str, Any] = {
-        **{name: words[column].to_numpy() for column, name in _WORD_COLUMNS.items()},
-        **{name: _read_array(folder, shard[name]) for name in _ARRAYS},
-    }
-    return Reading(
-        terms=_read_table(folder, shard["terms"])["term"].tolist(),
-        tables=_read_tables(folder, shard["tables"]),
-        **arrays,
-    )
+def _put_reading(writer: Writer, reading: Reading) -> list[dict[str, Any]]:
+    return [put_shard(writer, part) for part in reading.split(_SAVED_AT_ONCE)]
 
 
 def _put_attachment(writer: Writer, attachment: Attachment) -> Manifest:
@@ -216,22 +205,12 @@ def _read_attachment(folder: Path, stored: Manifest) -> Attachment:
 
 
 def _put_table(writer: Writer, part: str, table: pd.DataFrame) -> str:
-    return writer.put(part, "parquet", table.to_parquet(index=False, compression="zstd"))
-
-
-def _put_array(writer: Writer, part: str, array: NDArray[Any]) -> str:
-    buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
-    return writer.put(part, "npy", buffer.getvalue())
+    return writer.put(part, "parquet", encode_table(table))
 
 
 def _read_table(folder: Path, name: str) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(read_file(folder, name)))
+    return decode_table(read_file(folder, name))
 
 
 def _read_tables(folder: Path, names: Mapping[str, str]) -> dict[str, pd.DataFrame]:
     return {key: _read_table(folder, name) for key, name in names.items()}
-
-
-def _read_array(folder: Path, name: str) -> NDArray[Any]:
-    return np.asarray(np.load(io.BytesIO(read_file(folder, name)), allow_pickle=False))

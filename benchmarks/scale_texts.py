@@ -1,0 +1,71 @@
+"""Any number of distinct abstracts or reviews, recombined from the public ones.
+
+Each has the metadata and the number of sentences of a real text, and draws its sentences from
+texts like that one. One word of every sentence is swapped, so that no cache can flatter a timing.
+"""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import Row, load_rows
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
+_KIN = 10  # abstracts that share their sentences, next to each other in the order of titles
+
+
+def write_abstracts(data: Path, count: int, path: Path) -> None:
+    """As RIS with titles, years and DOIs, so that reading it includes the search for duplicates."""
+    rows = [row for name in ("ACEInhibitors", "BetaBlockers") for row in _cohen(data, name)]
+    for row in load_rows(data, "ebm-nlp/train"):
+        title, _, text = row["text"].partition("\n\n")
+        rows.append({"title": title, "text": text})
+    rows = sorted((row for row in rows if row["text"]), key=lambda row: row["title"])
+    kin = [number // _KIN for number in range(len(rows))]
+    with path.open("w", encoding="utf-8") as file:
+        for number, row in enumerate(_recombined(rows, kin, count)):
+            file.write(
+                f"TY  - JOUR\nTI  - {row['title']}\nAB  - {row['text']}\n"
+                f"AU  - Author{number % 9973}, A.\nJO  - Journal {number % 211}\n"
+                f"PY  - {1990 + number % 35}\nDO  - 10.5555/{number}\nER  - \n\n"
+            )
+
+
+def write_reviews(data: Path, count: int, path: Path) -> None:
+    """As CSV, with title, rating, reviewer, item and date."""
+    rows = [row for row in load_rows(data, "amazon-instruments/reviews") if row["text"]]
+    kin = [(row["item"], row["rating"] > 3) for row in rows]
+    table = pd.DataFrame(_recombined(rows, kin, count))
+    table.assign(id=[f"review-{number}" for number in range(count)]).to_csv(path, index=False)
+
+
+def _cohen(data: Path, name: str) -> list[Row]:
+    return [
+        {key: row[key] for key in ("title", "text")} for row in load_rows(data, f"cohen/{name}")
+    ]
+
+
+def _recombined(rows: Sequence[Row], kin: Sequence[object], count: int) -> Iterator[Row]:
+    chance = random.Random(0)
+    sentences = [[one.split() for one in _SENTENCE_END.split(row["text"])] for row in rows]
+    vocabulary = [word for text in sentences for one in text for word in one if word.isalpha()]
+    families = defaultdict(list)
+    for family, text in zip(kin, sentences, strict=True):
+        families[family].append(text)
+
+    def varied(words: list[str]) -> str:
+        at = chance.randrange(max(len(words) - 1, 1))
+        return " ".join([*words[:at], chance.choice(vocabulary), *words[at + 1 :]])
+
+    for _ in range(count):
+        source = chance.randrange(len(rows))
+        length = len(sentences[source])
+        donors = chance.choices(families[kin[source]], k=length)
+        # Each comes from the same part of its own text, so that methods still precede results.
+        drawn = (donor[at * len(donor) // length] for at, donor in enumerate(donors))
+        title = varied(rows[source]["title"].split())
+        yield {**rows[source], "title": title, "text": " ".join(map(varied, drawn))}
