@@ -25,6 +25,7 @@ _STYLE = """
 max-width: 52em; line-height: 1.5;
 p, .al-row { margin: 0 0 .5em; text-align: start; }
 small { opacity: .8; }
+pre.al-plain { font-family: monospace; }
 .al-plain { white-space: pre-wrap; overflow-wrap: anywhere; }
 .al-record { border-inline-start: 3px solid #8888; padding-inline-start: .8em; margin: .8em 0; }
 """
@@ -64,7 +65,9 @@ def highlighted_text(
 def study_html(study: Study) -> str:
     """The counts, each aspect's top words, and the first text as an example."""
     ids, words = study.filter(), study.top_words(_TOP_WORDS)
-    counts = f"{counted(len(ids), 'text')} of {counted(len(study), 'record')}"
+    counts = counted(len(ids), "text")
+    if len(ids) < len(study):
+        counts += f" among {len(study):,} records"
     lens = as_html(study.lens.name)
     parts = [f"<p><b>{as_html(study.name)}</b>: {counts}, through the {lens} lens</p>"]
     for aspect in study.aspects:
