@@ -1,5 +1,6 @@
 """The `aspectlens` command."""
 
+import io
 import sys
 import warnings
 from typing import Any
@@ -15,14 +16,11 @@ from aspectlens.cli import (
     exporting,
     headlines,
     importing,
-    paper_training,
     screening,
     summarizing,
-    train_language_model,
-    train_lens,
-    train_summarizer,
-    training,
+    train,
 )
+from aspectlens.cli.output import echo
 from aspectlens.errors import InputError
 
 app = typer.Typer(
@@ -48,27 +46,20 @@ app.command()(correcting.export_spans)
 app.command()(correcting.learn)
 app.command()(correcting.roll_back)
 app.command()(correcting.save_lens)
-
-train = typer.Typer(rich_markup_mode=None)
-train.callback(invoke_without_command=True)(training.train)
-train.command()(train_lens.lens)
-train.command()(paper_training.paper)
-train.command()(train_summarizer.summarizer)
-train.command("connectives")(connectives.train_connectives)
-train.command("built-in-connectives")(connectives.train_built_in)
-train.command()(train_language_model.language_model)
-app.add_typer(train, name="train")
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:
     warnings.formatwarning = _as_note
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would give a file its local code page
     try:
         app(prog_name="aspectlens")
     except InputError as error:
-        typer.echo(f"Error: {error}", err=True)
+        echo(f"Error: {error}", err=True)
         sys.exit(2)
     except MemoryError:
-        typer.echo("Error: out of memory. Close other programs and run it again.", err=True)
+        echo("Error: out of memory. Close other programs and run it again.", err=True)
         sys.exit(1)
 
 

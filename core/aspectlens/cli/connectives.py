@@ -9,14 +9,11 @@ import typer
 from aspectlens.cli import options
 from aspectlens.cli.output import echo
 from aspectlens.cli.progress_bar import progress_bar
-from aspectlens.cli.train import built_in, own
 from aspectlens.discourse import finding
 from aspectlens.discourse.senses import KINDS_OF_SENSE, senses_named
 from aspectlens.errors import InputError
 from aspectlens.figures.sheets import to_csv
 from aspectlens.files import write_atomically
-
-train_connectives, train_built_in = own.connectives, built_in.connectives
 
 
 @options.reading_files

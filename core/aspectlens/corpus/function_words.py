@@ -40,7 +40,7 @@ def is_content_word(term: str) -> bool:
     """For a word in lower case. Numbers and lone Latin letters carry nothing out of context."""
     if term in FUNCTION_WORDS or (len(term) == 1 and term.isascii()):
         return False
-    return any(character.isalpha() for character in term)
+    return any(map(str.isalpha, term))
 
 
 def is_worth_listing(term: str) -> bool:

@@ -47,9 +47,9 @@ def share_not_english(texts: Iterable[str]) -> float:
 def _is_foreign(text: str) -> bool:
     words = _words(text.lower())
     letters = "".join(words)
-    if 2 * sum(letter > _LAST_LATIN_LETTER for letter in letters) > len(letters):
+    if not letters.isascii() and 2 * sum(c > _LAST_LATIN_LETTER for c in letters) > len(letters):
         return True
-    english = sum(word in _ENGLISH for word in words)
+    english = sum(map(_ENGLISH.__contains__, words))
     foreign = [word for word in words if word in _FOREIGN]
     accented = sum(not word.isascii() for word in words)
     # English borrows these in names: "Hotel de la Paix", "de novo", "chilli con carne".

@@ -1,4 +1,4 @@
-"""Sizes past which an import is refused. docs/importing.md states them."""
+"""Sizes past which an import is refused. docs/limits.md states them."""
 
 from aspectlens.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Texts with labelled spans, as JSON Lines or as spaCy's DocBin. docs/correcting.md has both."""
+"""Texts with labelled spans, as JSON Lines or as spaCy's DocBin. docs/formats.md has both."""
 
 import json
 import re

@@ -2,7 +2,7 @@
 
 One linear model says how likely an editor is to use each word. A second ranks the forms by the
 overlap with an editor's headline that this predicts, and by the title scorer. The weights come
-from `python -m benchmarks.headlines --only fit`; docs/headlines.md names their data.
+from `python -m benchmarks.headlines --only fit`; docs/methods.md names their data.
 """
 
 import re

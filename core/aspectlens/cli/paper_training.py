@@ -1,3 +1,0 @@
-from aspectlens.cli.train.built_in import paper
-
-__all__ = ["paper"]

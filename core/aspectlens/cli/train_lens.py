@@ -1,3 +1,0 @@
-from aspectlens.cli.train.own import lens
-
-__all__ = ["lens"]

@@ -1,3 +1,0 @@
-from aspectlens.cli.train.own import summarizer
-
-__all__ = ["summarizer"]

@@ -1,3 +1,0 @@
-from aspectlens.topics.language.settings import PLAIN, SIZES, VARIANTS
-
-__all__ = ["PLAIN", "SIZES", "VARIANTS"]
