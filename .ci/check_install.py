@@ -21,6 +21,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 EXPORTS = [ROOT / "tests/corpus/awkward" / name for name in ("continuation.nbib", "numbered.ris")]
 PATIENCE_MS = 120_000
+IN_SPACY = "import spacy; spacy.blank('en').add_pipe('aspectlens')"
 
 # Every Python process loads this as `sitecustomize`. It notes and refuses all but loopback.
 OFFLINE = """
@@ -55,6 +56,7 @@ def main(environment: Path, git_url: str) -> None:
         first_job = pool.submit(main_job, aspectlens, demos / "fictional-trials.csv", offline)
         reviews = demos / "fictional-reviews.csv"
         run(aspectlens, "analyze", reviews, "--lens", "restaurant", "--out", "reviews", env=offline)
+        run(python, "-c", IN_SPACY, env=offline)
         first_job.result()
         visit_every_page(aspectlens, sorted(package.glob("_dashboard/pages/*.py")), offline)
         assert files_of(from_git.result()) == files_of(package), "git and the wheel differ"

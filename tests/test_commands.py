@@ -44,6 +44,17 @@ def test_a_mistake_exits_2_without_a_traceback(run_command, tmp_path, arguments,
     assert not (tmp_path / "new").exists()
 
 
+def test_redirected_output_is_utf_8_whatever_the_systems_code_page(
+    run_command, tmp_path, monkeypatch
+):
+    (tmp_path / "one.csv").write_text("β-blockers\nZinc shortened colds.\n", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+
+    done = run_command("inspect", tmp_path / "one.csv", "--text", "β-blockers")
+
+    assert 'text from "β-blockers"' in done.stdout
+
+
 def test_a_port_in_use_is_explained(run_command):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run_command("--port", taken.getsockname()[1])

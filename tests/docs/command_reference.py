@@ -11,8 +11,9 @@ OPENING = """# Commands
 
 <!-- Written by `python -m tests.docs.command_reference`. Change the commands' help, not this. -->
 
-Every command takes `--help`. A mistake that you can mend is printed with its cause and the next step,
-and the exit status is 2. [Installing](installing.md#environment) has the environment variables.
+Every command takes `--help`. A mistake that you can mend is printed with its cause and the next
+step, and the exit status is 2. `aspectlens --device cpu COMMAND` works with any command.
+[Installing](installing.md#environment) has the environment variables.
 """
 READING = "[options for reading files](#options-for-reading-files)"
 
@@ -28,8 +29,11 @@ def commands(command=None, parent=None, name="aspectlens"):
 
 def option_rows(context):
     records = (parameter.get_help_record(context) for parameter in context.command.params)
-    cells = ([" ".join(cell.replace("|", r"\|").split()) for cell in r] for r in records if r)
-    return [f"| `{name}` | {meaning} |" for name, meaning in cells]
+    return [f"| `{cell(name)}` | {cell(meaning)} |" for name, meaning in filter(None, records)]
+
+
+def cell(text):
+    return " ".join(text.replace("|", r"\|").split())
 
 
 def table(rows):

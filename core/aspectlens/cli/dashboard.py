@@ -13,6 +13,7 @@ from typing import Annotated
 
 import typer
 
+from aspectlens.cli.device import Device
 from aspectlens.errors import InputError
 from aspectlens.study.folder import read_manifest
 from aspectlens.study.library import START_VARIABLE, remember
@@ -32,6 +33,7 @@ def home(
     context: typer.Context,
     port: Port = None,
     browser: Browser = True,
+    device: Device = None,
     demo: Annotated[bool, typer.Option("--demo", help="Start on the demo.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -46,6 +48,7 @@ def open_study(
     study: Annotated[Path, typer.Argument(help="A study's folder.")],
     port: Port = None,
     browser: Browser = True,
+    device: Device = None,
 ) -> None:
     """Start the dashboard on a saved study."""
     folder = study.expanduser().resolve()
