@@ -4,16 +4,20 @@ import json
 
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import aspectlens as al
 from aspectlens.corpus.text_files import read_lines
-from aspectlens.discourse import network
 from aspectlens.discourse.arguments import find_arguments
+from aspectlens.discourse.candidates import find_candidates
 from aspectlens.discourse.labelled import from_marked, from_row, score
 from aspectlens.discourse.lexicon import fictional_examples
+from aspectlens.discourse.network import Inputs
 from aspectlens.discourse.tagger import SHIPPED, load_tagger
+from aspectlens.models import cnn_graph
+from aspectlens.models.device import best_device
 
 TWO_USES = [
     (
@@ -81,14 +85,26 @@ def test_texts_without_connectives_give_an_empty_table_of_the_same_kind():
     assert found.dtypes.equals(al.connectives(["We left because it rained."]).dtypes)
 
 
-def test_tags_depend_neither_on_other_texts_nor_on_the_windows(demo_file, monkeypatch):
+def test_tags_depend_neither_on_other_texts_nor_on_the_batches(demo_file, monkeypatch):
     texts = al.read(demo_file.with_name("fictional-reviews.csv")).table["text"].tolist()[:40]
     alone = [load_tagger().tag([text])[0] for text in texts]
 
-    monkeypatch.setattr(network, "_WINDOW", 37)
+    monkeypatch.setattr(cnn_graph, "_WORDS_PER_BATCH", 50)
 
     assert any(alone)
     assert load_tagger().tag(texts) == alone
+
+
+def test_int8_judges_as_pytorch_does_on_the_best_device(demo_file):
+    tagger, texts = load_tagger(), ["", "But", *al.read(demo_file).table["text"][:20]]
+    words, found = find_candidates(texts, tagger._lexicon)
+    network = tagger._network.to(best_device())
+
+    in_int8 = tagger._on_cpu.candidate_states(words, found)
+
+    plain = network.candidate_states(Inputs.of(words, tagger._table), found)
+    chances = network.head.chances(torch.from_numpy(in_int8), found.entry)
+    assert chances == pytest.approx(network.head.chances(plain, found.entry), abs=0.05)
 
 
 @given(HARD_TEXTS)

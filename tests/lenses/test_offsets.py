@@ -1,3 +1,6 @@
+import re
+from itertools import pairwise
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +45,18 @@ def test_offsets_point_at_the_words_of_the_unchanged_fields(records):
 
     assert cut == [words.forms[i] for i in words.form_ids]
     assert cut == [word for record in records for field in record for word in find_words(field)]
+
+
+@given(RECORDS)
+def test_gaps_are_what_lies_between_words_and_fields_are_paragraphs(records):
+    words = split_words(*zip(*records, strict=True))
+
+    fields = (f"\n\n{field}\n\n" for record in records for field in record)
+    gaps = (re.split(r"\w[\w\u0300-\u036f]*", field) for field in fields)
+
+    sides = zip(words.before, words.after, strict=True)
+    expected = [pair for own in gaps for pair in pairwise(own)]
+    assert [(words.gaps[before], words.gaps[after]) for before, after in sides] == expected
 
 
 @given(RECORDS)

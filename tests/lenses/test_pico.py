@@ -4,14 +4,9 @@ import sys
 
 import numpy as np
 import pytest
-import torch
 
 import aspectlens as al
-from aspectlens.corpus.words import split_words
 from aspectlens.lenses.catalog import presets
-from aspectlens.models.device import best_device
-from aspectlens.models.features import Features
-from aspectlens.models.inference import read_records
 from aspectlens.models.pretrained import MINILM
 
 TRIAL = (
@@ -96,17 +91,6 @@ def test_without_the_hub_the_message_leads_to_a_local_folder(demo_file, tmp_path
     (tmp_path / "all-MiniLM-L6-v2").symlink_to(MINILM.folder())
     subprocess.run(command, env={**offline, "ASPECTLENS_MODELS": str(tmp_path)}, check=True)
     assert len(al.load(tmp_path / "s")) == 60
-
-
-@pytest.mark.skipif(best_device() == "cpu", reason="no GPU")
-def test_a_gpu_reads_as_the_cpu_does():
-    lens = al.Lens.load("pico")
-    features = Features(split_words([""], [TRIAL]), lens._table())
-
-    on_cpu = read_records(lens._network.to("cpu"), features)
-    on_gpu = read_records(lens._network.to(best_device()), features)
-
-    assert all(torch.allclose(a, b, atol=1e-2) for a, b in zip(on_cpu, on_gpu, strict=True))
 
 
 def test_training_makes_a_working_lens(public_data, run_command, tmp_path):

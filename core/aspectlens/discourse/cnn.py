@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -14,12 +15,13 @@ from aspectlens.discourse.labelled import Labelled, Tag
 from aspectlens.discourse.learning import candidate_losses, shuffled
 from aspectlens.discourse.lexicon import Candidates, Entry, Lexicon
 from aspectlens.discourse.network import WIDTH, Head, Inputs, Network
+from aspectlens.discourse.network_int8 import Int8Network
 from aspectlens.discourse.tagger import Tagger, Weights, as_tagger
 from aspectlens.models.descent import descend
 from aspectlens.models.device import best_device
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
-from aspectlens.progress import no_progress
+from aspectlens.progress import Progress, no_progress
 
 _STEPS, _BATCH = 300, 128
 
@@ -32,7 +34,12 @@ class CnnTagger(Tagger):
         with torch.random.fork_rng(devices=[]):  # loading must not move a caller's seed
             self._network = Network(self._lexicon, self._table.width)
         self._network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        self._network.to(best_device()).eval()
+        self._network.eval()
+
+    def tag(self, texts: Sequence[str], progress: Progress = no_progress) -> list[list[Tag]]:
+        if best_device() == "cpu":
+            self._on_cpu.forms.forget()  # those of the last corpus
+        return super().tag(texts, progress)
 
     def _tag(self, texts: Sequence[str]) -> list[list[Tag]]:
         words, found = find_candidates(texts, self._lexicon)
@@ -84,7 +91,14 @@ class CnnTagger(Tagger):
         return from_network(network, lexicon)
 
     def _states(self, words: Words, found: Candidates) -> Tensor:
-        return self._network.candidate_states(Inputs.of(words, self._table), found)
+        network = self._network.to(best_device())
+        if best_device() == "cpu":
+            return torch.from_numpy(self._on_cpu.candidate_states(words, found))
+        return network.candidate_states(Inputs.of(words, self._table), found)
+
+    @cached_property
+    def _on_cpu(self) -> Int8Network:
+        return Int8Network(self._network, self._table)
 
     def _head_for(self, lexicon: Lexicon) -> Head:
         """A copy of the head, with room for new entries."""

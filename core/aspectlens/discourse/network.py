@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aspectlens.corpus.words import Words, split_words
+from aspectlens.corpus.words import Words
 from aspectlens.discourse.lexicon import Candidates, Lexicon
-from aspectlens.models.features import Features, Forms
+from aspectlens.models.batches import Batches
+from aspectlens.models.features import Forms
 from aspectlens.models.gated_cnn import GateNetwork, Shape
 from aspectlens.models.pieces import PieceTable
 
 WIDTH = 128
-_DILATIONS = (1, 2, 4, 8, 2, 1)
+DILATIONS = (1, 2, 4, 8, 2, 1)
 _HIDDEN = 128
-# A few thousand words stay in the CPU's cache. The margin covers all that a candidate sees.
-_WINDOW, _MARGIN = 3_000, 40
+_WORDS_PER_GPU_BATCH = 200_000
 _MARKS = (".", ",", ";", ":", "?", "!", "([", ")]", "-", "–—…", "'‘’", '"“”', "/&")
 _GAP_FEATURES = len(_MARKS) + 4
 # What the lexicon says has few inputs, so it needs larger steps to be heard.
@@ -36,9 +36,7 @@ class Inputs(NamedTuple):
 
     @classmethod
     def of(cls, words: Words, table: PieceTable) -> "Inputs":
-        # As one text of distinct words, since only their spellings are wanted.
-        forms = Features(split_words([""], [" ".join(words.forms)]), table).forms
-        return cls(words, forms, np.array([_describe(gap) for gap in words.gaps], dtype=np.float32))
+        return cls(words, Forms.of(words.forms, table), describe_gaps(words))
 
 
 class Head(nn.Module):
@@ -78,7 +76,7 @@ class Head(nn.Module):
 class Network(nn.Module):
     def __init__(self, lexicon: Lexicon, table_width: int, dropout: float = 0.0) -> None:
         super().__init__()
-        cnn = GateNetwork(Shape(1, table_width, WIDTH, local_dilations=_DILATIONS), dropout)
+        cnn = GateNetwork(Shape(1, table_width, WIDTH, local_dilations=DILATIONS), dropout)
         self.forms, self.blocks, self.norm = cnn.forms, cnn.local, cnn.norm
         self.punctuation = nn.Linear(2 * _GAP_FEATURES, WIDTH)
         self.head = Head(lexicon, WIDTH, dropout)
@@ -100,20 +98,26 @@ class Network(nn.Module):
         """What the head needs for each candidate, shape (candidates, 2 * WIDTH)."""
         words, device = inputs.words, self.punctuation.weight.device
         forms, places = self.forms(inputs.forms.to(device)), places_of(words, found)
-        parts = [forms.new_zeros(0, 2 * WIDTH)]
-        for start in range(0, len(words), _WINDOW):
-            own = places[slice(*np.searchsorted(found.first, [start, start + _WINDOW]))]
-            if len(own):
-                chosen = np.arange(max(start - _MARGIN, 0), min(own.max() + _MARGIN, len(words)))
-                states = self(forms[words.form_ids[chosen]], inputs, chosen)
-                parts.append(states[own - chosen[0]].flatten(1))
-        return torch.cat(parts)
+        filled = np.flatnonzero(np.diff(words.bounds))
+
+        def run(part: slice) -> Tensor:
+            first, end = words.bounds[filled[part][0]], words.bounds[filled[part][-1] + 1]
+            own = places[slice(*np.searchsorted(found.first, [first, end]))]
+            states: Tensor = self(forms[words.form_ids[first:end]], inputs, np.arange(first, end))
+            return states[own - first].flatten(1)
+
+        parts = Batches(_WORDS_PER_GPU_BATCH).run(np.diff(words.bounds)[filled], run)
+        return torch.cat([forms.new_zeros(0, 2 * WIDTH), *parts])
 
 
 def places_of(words: Words, found: Candidates) -> NDArray[np.intp]:
     """Each candidate's first word, and the word after it if its text has one."""
     final = words.bounds[words.rows[found.last] + 1] - 1
     return np.column_stack([found.first, np.minimum(found.last + 1, final)])
+
+
+def describe_gaps(words: Words) -> NDArray[np.float32]:
+    return np.array([_describe(gap) for gap in words.gaps], dtype=np.float32)
 
 
 def _describe(gap: str) -> list[bool]:

@@ -1,30 +1,22 @@
 """What every kind of lens offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from aspectlens.corpus.words import Words
 from aspectlens.errors import InputError
 from aspectlens.lenses.reading import Reading
+from aspectlens.models.regate import Regate as Regate
 from aspectlens.progress import Progress, no_progress
 
 SENTIMENT_SPACE = "sentiment"
 NEUTRAL = "neutral"
 # These are columns beside the aspects' own in a study's tables.
 _RESERVED_NAMES = frozenset({"id", "field", "start", "end", "word", "score"})
-
-# Takes all the words being read, then the positions of a run of them, their gates and the lens's
-# states for them, of shape (run, any width). Returns the gates to use instead.
-Regate = Callable[
-    [Words, NDArray[np.intp], NDArray[np.float32], NDArray[np.float32]], NDArray[np.float32]
-]
 
 
 @dataclass(frozen=True)

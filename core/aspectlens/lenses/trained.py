@@ -22,6 +22,7 @@ from aspectlens.models.device import best_device
 from aspectlens.models.features import Features
 from aspectlens.models.gated_cnn import GatedCNN, Shape
 from aspectlens.models.inference import read_records
+from aspectlens.models.inference_int8 import Int8Reader
 from aspectlens.models.pieces import PieceTable, load_piece_table
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.progress import Progress, no_progress
@@ -93,6 +94,8 @@ class TrainedLens(Lens):
         progress: Progress = no_progress,
     ) -> Self:
         self._table()  # a failed download should stop the work before anything is written
+        if best_device() == "cpu":
+            self._on_cpu.forms.forget()  # those of the last corpus
         return self
 
     def _read(self, titles: Sequence[str], texts: Sequence[str]) -> Reading:
@@ -102,9 +105,20 @@ class TrainedLens(Lens):
         self, titles: Sequence[str], texts: Sequence[str], regate: Regate | None
     ) -> Reading:
         words = split_words(titles, texts)
-        network = self._network.to(best_device())
-        gates, vectors = read_records(network, Features(words, self._table()), regate)
-        return Reading.from_gates(words, gates.numpy(), vectors.numpy(), self._card.thresholds)
+        if best_device() == "cpu":
+            gates, vectors = self._on_cpu.read(words, regate)
+        else:
+            network, features = self._network.to(best_device()), Features(words, self._table())
+            gates, vectors = map(Tensor.numpy, read_records(network, features, regate, half=True))
+        return Reading.from_gates(words, gates, vectors, self._card.thresholds)
+
+    @cached_property
+    def _on_cpu(self) -> Int8Reader:
+        return Int8Reader(self._network, self._table())
+
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
+        """scikit-learn copies its parameters, and ONNX Runtime's sessions cannot be copied."""
+        return type(self), (self._content,)
 
     def _to_bytes(self) -> bytes:
         return self._content

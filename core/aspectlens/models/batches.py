@@ -1,6 +1,8 @@
-"""Cut work into batches, and into smaller ones if the device runs out of memory."""
+"""Cut work into batches: smaller ones if a GPU runs out of memory, and on a CPU side by side."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,6 +13,9 @@ from numpy.typing import ArrayLike
 from aspectlens.errors import InputError
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+
+_AHEAD = 8  # items in the making for each thread
 
 
 @dataclass
@@ -44,6 +49,25 @@ class Batches:
             # Only now that the error is gone are the failed batch's tensors free.
             self.size = int(totals[end] - totals[first]) // 2
             _release_gpu_memory()
+
+
+def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+    """`map` on as many threads as PyTorch is set to use. `work` should itself use only one.
+
+    Unlike OpenMP's threads, these do not spin while they wait, so a busy core slows only its own.
+    """
+    threads = torch.get_num_threads()
+    waiting: deque[Future[T]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > _AHEAD * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _release_gpu_memory() -> None:

@@ -1,16 +1,19 @@
 """What the gated CNN sees of each word: its pieces, spelling, punctuation and place."""
 
 import zlib
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import Words
-from aspectlens.models.pieces import PieceTable, pack
+from aspectlens.models.pieces import PieceTable
 
 SPELLING_BUCKETS = 8192
 PUNCTUATION = ".,;:()[]-/%=<>+'\"?±"
@@ -26,6 +29,12 @@ class Forms(NamedTuple):
     piece_means: Tensor  # (forms, table width)
     last_pieces: Tensor  # (forms, table width)
     spellings: Tensor  # (forms, 6): hashed shape, beginnings and endings
+
+    @classmethod
+    def of(cls, forms: Sequence[str], table: PieceTable) -> "Forms":
+        hashes = [zlib.crc32(part.encode()) for form in forms for part in _spelling(form)]
+        spellings = np.array(hashes, dtype=np.int64).reshape(-1, 6) % SPELLING_BUCKETS
+        return cls(*table.embed(forms), torch.from_numpy(spellings))
 
     def take(self, ids: Tensor) -> "Forms":
         return Forms(*(tensor[ids] for tensor in self))
@@ -53,59 +62,63 @@ class Features:
     def __init__(self, words: Words, table: PieceTable) -> None:
         self.words = words
         self.lengths = np.diff(words.bounds)
-        spellings = pack([_spelling(form) for form in words.forms])[0].reshape(-1, 6)
-        self.forms = Forms(*table.embed(words.forms), spellings)
+        self._table = table
         self._gaps = np.array([_punctuation(gap) for gap in words.gaps], dtype=np.float32)
         term_ids, terms = words.terms
-        _, first_use, self._repeats = np.unique(
-            words.rows * len(terms) + term_ids, return_index=True, return_inverse=True
-        )
+        # Numbered in order of first use, so each record has a range of numbers to itself.
+        self._repeats = pd.factorize(words.rows * len(terms) + term_ids)[0]
+        so_far = np.concatenate([[0], np.maximum.accumulate(self._repeats) + 1])
+        self._repeat_bounds, first_use = so_far[words.bounds], np.diff(so_far) > 0
         lead = _lead(words)
         named_in_lead = np.bincount(self._repeats, weights=lead)[self._repeats] > 0
         self._places = _places(words, self._repeats, first_use, lead, named_in_lead)
         content = np.array([is_content_word(term) for term in terms], dtype=bool)[term_ids]
         self._salience = (np.where(content, 1, 0.02) * (1 + named_in_lead)).astype(np.float32)
 
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms.of(self.words.forms, self._table)
+
     def word_indices(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        bounds = self.words.bounds
-        return np.concatenate([np.arange(bounds[row], bounds[row + 1]) for row in rows])
+        shifts = np.repeat(_shifts(self.words.bounds, rows), self.lengths[rows])
+        return np.asarray(np.arange(len(shifts)) + shifts)
 
     def batch(self, rows: NDArray[np.intp]) -> Batch:
         words, chosen = self.words, self.word_indices(rows)
+        owners = np.repeat(np.arange(len(rows)), self.lengths[rows])
         context = [
-            self._gaps[words.before[chosen]],
-            self._gaps[words.after[chosen]],
-            self._places[chosen],
+            self._gaps.take(words.before[chosen], axis=0),
+            self._gaps.take(words.after[chosen], axis=0),
+            self._places.take(chosen, axis=0),
         ]
         arrays = (
             words.form_ids[chosen],
             np.concatenate(context, axis=1),
             self._salience[chosen],
-            np.repeat(np.arange(len(rows)), self.lengths[rows]),
-            np.unique(self._repeats[chosen], return_inverse=True)[1],
+            owners,
+            self._repeats[chosen] - _shifts(self._repeat_bounds, rows)[owners],
         )
         return Batch(*map(torch.from_numpy, arrays))
 
 
-def _spelling(form: str) -> list[int]:
+def _shifts(bounds: NDArray[np.int64], rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    """How far each row's range moves down when the ranges of these rows are laid end to end."""
+    ends = bounds[rows + 1]
+    return np.asarray(ends - (ends - bounds[rows]).cumsum())
+
+
+def _spelling(form: str) -> tuple[str, ...]:
     lower = "0" * len(form) if form.isdigit() else form.lower()
-    shape = (
-        form.isupper(),
-        form.istitle(),
-        form.islower(),
-        form.isalpha(),
-        form.isdigit(),
-        min(len(form) // 2, 6),
-    )
-    parts = (
-        "".join(str(int(mark)) for mark in shape),
+    case = "01"[form.isupper()] + "01"[form.istitle()] + "01"[form.islower()]
+    kind = "01"[form.isalpha()] + "01"[form.isdigit()]
+    return (
+        f"{case}{kind}{min(len(form) // 2, 6)}",
         f"<{lower[:3]}",
         f"<{lower[:5]}",
         f"{lower[-2:]}>",
         f"{lower[-3:]}>",
         f"{lower[-4:]}>",
     )
-    return [zlib.crc32(part.encode(errors="replace")) % SPELLING_BUCKETS for part in parts]
 
 
 def _punctuation(gap: str) -> list[bool]:
@@ -122,13 +135,12 @@ def _punctuation(gap: str) -> list[bool]:
 def _places(
     words: Words,
     repeats: NDArray[np.intp],
-    first_use: NDArray[np.intp],
+    first_use: NDArray[np.bool_],
     lead: NDArray[np.bool_],
     named_in_lead: NDArray[np.bool_],
 ) -> NDArray[np.float32]:
     """Where a word stands, and how its record uses it: a trial's subject is named often."""
-    index = np.arange(len(words))
-    position = index - words.bounds[words.rows]
+    position = np.arange(len(words)) - words.bounds[words.rows]
     length = np.diff(words.bounds)[words.rows]
     share = position / length
     columns = [
@@ -139,7 +151,7 @@ def _places(
         lead,
         named_in_lead,
         np.log(np.minimum(np.bincount(repeats), 20))[repeats],
-        first_use[repeats] == index,
+        first_use,
     ]
     return np.stack(columns, axis=1, dtype=np.float32)
 

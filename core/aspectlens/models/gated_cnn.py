@@ -15,7 +15,8 @@ from torch.nn import functional
 from aspectlens.models.features import CONTEXT_FEATURES, SPELLING_BUCKETS, Batch, Forms
 
 # Above 1, so that the many faintly lit words do not outweigh the few that matter.
-_GATE_POWER = 1.5
+GATE_POWER = 1.5
+LEAST_WEIGHT = 1e-9  # so that a record with no gate open still has a vector
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,13 @@ class GateNetwork(nn.Module):
         super().__init__()
         width = shape.width
         self.word_dropout = dropout / 2
-        self.forms = _FormEncoder(shape.table_width, 32, 192, width, dropout)
+        self.forms = FormEncoder(shape.table_width, 32, 192, width, dropout)
         self.context = nn.Linear(CONTEXT_FEATURES, width)
-        self.local = nn.ModuleList(_Block(width, d, dropout) for d in shape.local_dilations)
+        self.local = nn.ModuleList(Block(width, d, dropout) for d in shape.local_dilations)
         self.recall_norm = nn.LayerNorm(width)
         self.from_repeats = nn.Linear(width, width)
         self.from_record = nn.Linear(width, width)
-        self.final = nn.ModuleList(_Block(width, d, dropout) for d in shape.final_dilations)
+        self.final = nn.ModuleList(Block(width, d, dropout) for d in shape.final_dilations)
         self.norm = nn.LayerNorm(width)
         self.gate = nn.Linear(width, shape.aspects)
 
@@ -79,7 +80,7 @@ class VectorHead(nn.Module):
 
     def __init__(self, shape: Shape, dropout: float) -> None:
         super().__init__()
-        self.forms = _FormEncoder(shape.table_width, 64, 512, shape.vector_width, dropout)
+        self.forms = FormEncoder(shape.table_width, 64, 512, shape.vector_width, dropout)
         self.from_state = nn.Linear(shape.width, shape.vector_width, bias=False)
         self.offsets = nn.Parameter(torch.zeros(shape.aspects, shape.vector_width))
 
@@ -90,7 +91,7 @@ class VectorHead(nn.Module):
 
 def pooling_weights(gates: Tensor, batch: Batch) -> Tensor:
     """Each word's share in its record's vectors, shape (words, aspects)."""
-    weights = gates.pow(_GATE_POWER) * batch.salience[:, None] + 1e-9
+    weights = gates.pow(GATE_POWER) * batch.salience[:, None] + LEAST_WEIGHT
     totals = torch.zeros_like(weights).index_add(0, batch.rows, weights)
     return weights / totals[batch.rows]
 
@@ -101,13 +102,14 @@ def pool(values: Tensor, weights: Tensor, lengths: list[int]) -> Tensor:
     return torch.stack([weight.T @ value for weight, value in parts])
 
 
-class _FormEncoder(nn.Module):
+class FormEncoder(nn.Module):
     """A state for each spelling. It runs once a spelling, so it can afford to be wide."""
 
     def __init__(
         self, table_width: int, spelling_width: int, hidden: int, width: int, dropout: float
     ) -> None:
         super().__init__()
+        self.width = width
         self.spelling = nn.Embedding(SPELLING_BUCKETS, spelling_width)
         nn.init.normal_(self.spelling.weight, std=0.1)
         self.layers = nn.Sequential(
@@ -128,7 +130,7 @@ class _FormEncoder(nn.Module):
         return functional.embedding(positions, self(forms.take(used)))
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     """A residual convolution of width 3 over records that lie end to end, without padding."""
 
     def __init__(self, width: int, dilation: int, dropout: float) -> None:

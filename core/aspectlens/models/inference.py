@@ -1,6 +1,6 @@
-"""Run a gated CNN over whole records."""
+"""Run a gated CNN over whole records in PyTorch: on a GPU, and in training."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +8,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from aspectlens.corpus.words import Words
-from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import GatedCNN, pool, pooling_weights
+from aspectlens.models.batches import Batches
+from aspectlens.models.features import Batch, Features
+from aspectlens.models.gated_cnn import FormEncoder, GatedCNN, pooling_weights
+from aspectlens.models.regate import Regate
 
 # On a CPU a batch should stay in the cache; a GPU wants as much as it can get.
 _WORDS_PER_CPU_BATCH = 4_000
-_WORDS_PER_GPU_BATCH = 100_000
-
-Floats = NDArray[np.float32]
-Regate = Callable[[Words, NDArray[np.intp], Floats, Floats], Floats]  # see lenses/base.py
+_WORDS_PER_GPU_BATCH = 200_000
 
 
 class GatedWords(NamedTuple):
@@ -26,52 +24,72 @@ class GatedWords(NamedTuple):
     rows: NDArray[np.intp]
     lengths: list[int]
     form_ids: Tensor
+    owners: Tensor  # each word's index into `rows`
     gates: Tensor
     weights: Tensor
     states: Tensor
 
 
+def batches_for(device: torch.device) -> Batches:
+    return Batches(_WORDS_PER_CPU_BATCH if device.type == "cpu" else _WORDS_PER_GPU_BATCH)
+
+
 @torch.no_grad()
 def read_records(
-    network: GatedCNN, features: Features, regate: Regate | None = None
+    network: GatedCNN, features: Features, regate: Regate | None = None, *, half: bool = False
 ) -> tuple[Tensor, Tensor]:
-    """Gates (words, aspects) and vectors (records, aspects, d), on the CPU."""
+    """Gates (words, aspects) and vectors (records, aspects, d), brought back to the CPU."""
     shape = network.shape
     gates = [torch.zeros(0, shape.aspects)]
     vectors = torch.zeros(len(features.lengths), shape.aspects, shape.vector_width)
-    meanings = network.vectors.forms(features.forms.to(network.device))
-    for words in gate_words(network, features, regate):
+    meanings = _form_states(network.vectors.forms, features, network.device)
+    for words in gate_words(network, features, regate, half=half):
         gates.append(words.gates.cpu())
-        vectors[words.rows] = network.vectors(
-            pool(meanings[words.form_ids], words.weights, words.lengths),
-            pool(words.states, words.weights, words.lengths),
-        ).cpu()
+        pooled = _pool(meanings[words.form_ids], words), _pool(words.states, words)
+        vectors[words.rows] = network.vectors(*pooled).cpu()
     return torch.cat(gates), vectors
 
 
 @torch.no_grad()
 def gate_words(
-    network: GatedCNN, features: Features, regate: Regate | None = None
+    network: GatedCNN, features: Features, regate: Regate | None = None, *, half: bool = False
 ) -> Iterator[GatedWords]:
-    """Go through the records that have words, in order, a batch at a time."""
+    """Go through the records that have words, in order, a batch at a time.
+
+    With `half`, the products are in half precision. Norms and sums are not, so none can overflow.
+    """
     device, lengths = network.device, features.lengths
-    size = _WORDS_PER_CPU_BATCH if device.type == "cpu" else _WORDS_PER_GPU_BATCH
-    form_states = network.gates.forms(features.forms.to(device))
-    for rows in _batches(lengths, size):
-        batch = features.batch(rows).to(device)
-        logits, states = network.gates(form_states[batch.form_ids], batch)
-        gates = logits.sigmoid()
+    form_states = _form_states(network.gates.forms, features, device)
+    filled = np.flatnonzero(lengths)
+
+    def run(part: slice) -> tuple[NDArray[np.intp], Batch, Tensor, Tensor]:
+        batch = features.batch(filled[part]).to(device)
+        with torch.autocast(device.type, torch.float16, enabled=half):
+            logits, states = network.gates(form_states[batch.form_ids], batch)
+        return filled[part], batch, logits.float().sigmoid(), states
+
+    for rows, batch, gates, states in batches_for(device).run(lengths[filled], run):
         if regate is not None:
             spelt = features.forms.piece_means[batch.form_ids.cpu()]
             seen = torch.cat([states.cpu(), spelt], dim=1).numpy()
             revised = regate(features.words, features.word_indices(rows), gates.cpu().numpy(), seen)
             gates = torch.from_numpy(revised).to(device)
         weights = pooling_weights(gates, batch)
-        yield GatedWords(rows, lengths[rows].tolist(), batch.form_ids, gates, weights, states)
+        yield GatedWords(
+            rows, lengths[rows].tolist(), batch.form_ids, batch.rows, gates, weights, states
+        )
 
 
-def _batches(lengths: NDArray[np.int64], words: int) -> Iterator[NDArray[np.intp]]:
-    rows = np.flatnonzero(lengths)
-    if len(rows):
-        batch_numbers = lengths[rows].cumsum() // words
-        yield from np.split(rows, np.flatnonzero(np.diff(batch_numbers)) + 1)
+def _form_states(encoder: FormEncoder, features: Features, device: torch.device) -> Tensor:
+    ids = torch.arange(len(features.words.forms))
+    parts = batches_for(device).run(
+        np.ones(len(ids)), lambda part: encoder(features.forms.take(ids[part]).to(device))
+    )
+    return torch.cat([torch.zeros(0, encoder.width, device=device), *parts])
+
+
+def _pool(values: Tensor, words: GatedWords) -> Tensor:
+    """As `pool`, but with one call to the device for each aspect and not for each record."""
+    blank = values.new_zeros(len(words.rows), values.shape[1])
+    sums = [blank.index_add(0, words.owners, values * own[:, None]) for own in words.weights.T]
+    return torch.stack(sums, dim=1)

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
+from scipy import sparse
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
@@ -32,16 +33,15 @@ class PieceTable:
         """
         encodings = self.tokenizer.encode_batch_fast(list(forms), add_special_tokens=False)
         pieces = [encoding.ids or [0] for encoding in encodings]
-        flat, bounds = pack(pieces)
-        mean = functional.embedding_bag(flat, self.rows, bounds[:-1], mode="mean")
-        return mean, self.rows[flat[bounds[1:] - 1]]
-
-
-def pack(bags: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-    """The bags end to end, and their bounds, of shape (bags + 1,)."""
-    flat = np.fromiter(chain.from_iterable(bags), dtype=np.int64)
-    bounds = np.cumsum([0, *map(len, bags)], dtype=np.int64)
-    return torch.from_numpy(flat), torch.from_numpy(bounds)
+        flat = np.fromiter(chain.from_iterable(pieces), dtype=np.int64)
+        bounds = np.cumsum([0, *map(len, pieces)])
+        # Not by PyTorch, whose own threads would spin beside those that call this.
+        rows = self.rows.numpy()
+        bags = sparse.csr_array(
+            (np.ones(len(flat), dtype=np.float32), flat, bounds), shape=(len(pieces), len(rows))
+        )
+        means = bags @ rows / np.diff(bounds).astype(np.float32)[:, None]
+        return torch.from_numpy(means), torch.from_numpy(rows[flat[bounds[1:] - 1]])
 
 
 def load_tokenizer(model: Pretrained) -> Tokenizer:

@@ -1,0 +1,75 @@
+"""Write a graph for ONNX Runtime node by node, and start it on one thread."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+from onnx import helper, numpy_helper
+
+# Seven bits: without VNNI, x86 adds products in pairs in 16 bits, which eight would overflow.
+_LARGEST_WEIGHT = 63
+_RUNTIME_OPERATORS = ("Gelu", "MatMulIntegerToFloat")
+
+
+class Graph:
+    """Each method that adds a value returns its name."""
+
+    def __init__(self) -> None:
+        self._inputs: list[Any] = []
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def input(self, name: str, dtype: DTypeLike = np.float32) -> str:
+        self._inputs.append(_declared(name, dtype))
+        return name
+
+    def constant(self, values: ArrayLike) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(values, order="C"), name))
+        return name
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value{len(self._nodes)}"
+        domain = "com.microsoft" if operator in _RUNTIME_OPERATORS else ""
+        self._nodes.append(
+            helper.make_node(operator, inputs, [output], domain=domain, **attributes)
+        )
+        return output
+
+    def int8_weights(self, weight: NDArray[np.float32]) -> tuple[str, str]:
+        """A matrix of shape (inputs, outputs), rounded, and the scale of each output."""
+        scales = np.maximum(np.abs(weight).max(axis=0), 1e-8) / _LARGEST_WEIGHT
+        return self.constant(np.rint(weight / scales).astype(np.int8)), self.constant(scales)
+
+    def start(self, outputs: Sequence[str]) -> "Session":
+        declared = [_declared(name, np.float32) for name in outputs]
+        graph = helper.make_graph(self._nodes, "graph", self._inputs, declared, self._constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return Session(
+            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        )
+
+
+class Session:
+    """Runs on one thread per call, and may be called from many."""
+
+    def __init__(self, model: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # The optimiser would fuse in SkipLayerNormalization, which is slower than its two parts.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False  # it would keep a plan for every length
+        onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(
+            model, options, providers=["CPUExecutionProvider"]
+        )
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[np.float32]]:
+        return list(self._session.run(None, inputs))
+
+
+def _declared(name: str, dtype: DTypeLike) -> Any:
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    return helper.make_tensor_value_info(name, kind, None)

@@ -1,0 +1,14 @@
+"""How a caller gets a say in a lens's gates while it reads."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectlens.corpus.words import Words
+
+# Takes all the words being read, then the positions of a run of them, their gates and the lens's
+# states for them, of shape (run, any width). Returns the gates to use instead.
+Regate = Callable[
+    [Words, NDArray[np.intp], NDArray[np.float32], NDArray[np.float32]], NDArray[np.float32]
+]

@@ -1,0 +1,164 @@
+"""The fast ways to run a gated CNN, against plain PyTorch in single precision."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import aspectlens as al
+from aspectlens.corpus.words import split_words
+from aspectlens.models import form_states
+from aspectlens.models.batches import Batches
+from aspectlens.models.device import best_device
+from aspectlens.models.features import Features
+from aspectlens.models.gated_cnn import GatedCNN, Shape
+from aspectlens.models.inference import read_records
+from aspectlens.models.inference_int8 import Int8Reader
+
+STORED = Path(__file__).parents[1] / "study" / "stored" / "format-1-pico"
+ODD_TEXTS = ["", "Aspirin", "?!", "Two words", "服 \ud800 naïve 12%", "pain " * 1_300]
+
+
+@pytest.fixture(scope="module")
+def pico():
+    return al.Lens.load("pico")
+
+
+@pytest.fixture(scope="module")
+def texts(demo_file):
+    return [*ODD_TEXTS, *al.read(demo_file).table["text"][:24]]
+
+
+def words_of(texts):
+    return split_words([""] * len(texts), texts)
+
+
+def plain_reading(network, table, texts, **options):
+    return read_records(network, Features(words_of(texts), table), **options)
+
+
+def assert_close(reading, expected, largest):
+    gates, vectors = map(torch.as_tensor, reading)
+    errors = (gates - expected[0]).abs()
+    assert errors.max() < largest
+    assert errors.mean() < largest / 30
+    filled = expected[1].any(dim=-1)
+    assert torch.equal(vectors.any(dim=-1), filled)
+    assert torch.cosine_similarity(vectors, expected[1], dim=-1)[filled].min() > 0.999
+
+
+def test_int8_reads_as_single_precision_does(pico, texts):
+    expected = plain_reading(pico._network.cpu(), pico._table(), texts)
+
+    assert_close(pico._on_cpu.read(words_of(texts)), expected, largest=0.04)
+
+
+def test_int8_reads_a_network_of_any_shape(pico, texts):
+    torch.manual_seed(0)
+    shape = Shape(1, pico._table().width, 24, 10, local_dilations=(3, 5_000), final_dilations=())
+    network = GatedCNN(shape).eval()
+    network.gates.local[0].norm.weight.data[:2] = torch.tensor([0, -1])
+
+    reading = Int8Reader(network, pico._table()).read(words_of(texts))
+
+    assert_close(reading, plain_reading(network, pico._table(), texts), largest=0.04)
+
+
+def test_a_stored_lens_reads_as_it_did_when_its_study_was_made():
+    stored = al.load(STORED)
+
+    again = al.analyze(stored.corpus, next((STORED / "data").glob("lens-*")))
+
+    was, now = stored._contents.reading, again._contents.reading
+    assert np.abs(now.gates - was.gates).max() < 0.04
+    assert (now.marked == was.marked).mean() > 0.995
+    assert np.abs(now.vectors - was.vectors).max() < 0.02
+
+
+def test_a_record_reads_the_same_to_the_bit_in_any_company(pico, texts, monkeypatch):
+    gates, vectors = pico._on_cpu.read(words_of(texts))
+    by_record = np.split(gates, words_of(texts).bounds[1:-1])
+    monkeypatch.setattr(form_states, "_MOST_KEPT", 200)
+    order = np.random.default_rng(0).permutation(len(texts))
+
+    for threads, rows in enumerate(np.split(order, [1, 2, 5, 15]), start=1):
+        monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
+        own_gates, own_vectors = pico._on_cpu.read(words_of([texts[row] for row in rows]))
+
+        assert np.array_equal(own_gates, np.concatenate([by_record[row] for row in rows]))
+        assert np.array_equal(own_vectors, vectors[rows])
+
+
+def test_revised_gates_are_asked_for_in_order_and_make_the_vectors(pico, texts):
+    asked, states = [], []
+
+    def invert(words, positions, gates, seen):
+        asked.extend(positions)
+        states.append(seen)
+        return 1 - gates
+
+    reading = pico._on_cpu.read(words_of(texts), invert)
+    assert asked == list(range(len(words_of(texts))))
+
+    assert_close(
+        reading, plain_reading(pico._network.cpu(), pico._table(), texts, regate=invert), 0.04
+    )
+    in_int8, plain = np.split(np.concatenate(states), 2)
+    assert np.abs(in_int8 - plain).mean() < 0.02
+
+
+def test_a_lens_that_has_read_can_be_copied(pico, texts):
+    first = pico._read([""], texts[-1:])
+
+    assert np.array_equal(copy.deepcopy(pico)._read([""], texts[-1:]).gates, first.gates)
+
+
+def test_half_precision_reads_as_single_precision_does(pico, texts):
+    network, table, some = pico._network.cpu(), pico._table(), texts[:4] + texts[-1:]
+
+    halved = plain_reading(network, table, some, half=True)
+
+    expected = plain_reading(network, table, some)
+    assert_close(halved, expected, largest=0.005)
+    assert not torch.equal(halved[0], expected[0])
+
+
+@pytest.mark.skipif(best_device() == "cpu", reason="no GPU")
+def test_a_gpu_reads_as_the_cpu_does(pico, texts):
+    on_cpu = plain_reading(pico._network.cpu(), pico._table(), texts)
+
+    on_gpu = plain_reading(pico._network.to(best_device()), pico._table(), texts, half=True)
+
+    assert_close(on_gpu, on_cpu, largest=0.01)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS backend out of memory")],
+)
+def test_batches_shrink_until_they_fit_the_memory(pico, texts, error):
+    network, some, sizes = copy.deepcopy(pico._network).cpu(), texts[-12:], []
+    expected = plain_reading(network, pico._table(), some)
+
+    def run_out(layer, inputs):
+        sizes.append(len(inputs[0]))
+        if sizes[-1] > 400:
+            raise error
+
+    for layer in (network.gates, network.gates.forms, network.vectors.forms):
+        layer.register_forward_pre_hook(run_out)
+
+    assert_close(plain_reading(network, pico._table(), some), expected, largest=1e-4)
+    assert max(sizes) > 800
+
+
+def test_a_text_too_large_for_the_gpu_is_explained_and_other_errors_pass():
+    def fail(message):
+        raise RuntimeError(message)
+
+    with pytest.raises(al.InputError, match="--device cpu"):
+        list(Batches(10).run([3, 3, 3], lambda part: fail("CUDA out of memory.")))
+    with pytest.raises(RuntimeError, match="shapes"):
+        list(Batches(10).run([3, 3, 3], lambda part: fail("The shapes differ.")))
