@@ -6,34 +6,22 @@ from pathlib import Path
 
 import streamlit as st
 
-from aspectlens import Corpus, InputError, read
+from aspectlens import Corpus, InputError
+from aspectlens.figures.lens_panels import preset_label
 from aspectlens.lenses.catalog import presets
 from aspectlens.models.device import best_device, device_label
 from aspectlens.study import library
-from aspectlens.study.folder import MANIFEST
 from pages.shared import sources, state, work
+from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
-from pages.shared.widgets import ASSETS, label, small
+from pages.shared.widgets import asset, label, small
 
-_DEMOS = {
-    "trials": ("Demo: 60 fictional trials", "pico"),
-    "reviews": ("Demo: 150 fictional reviews", "restaurant"),
-}
-_OWN_ASPECTS = "my own aspects"
 _RECENT_STUDIES = 8
 
 
 def open_study(folder: Path) -> None:
     state.choose_folder(folder)
     state.go_to("read")
-
-
-def open_demo(kind: str) -> None:
-    name, lens = _DEMOS[kind]
-    folder = (library.studies_folder() / f"demo-{kind}").resolve()
-    if not (folder / MANIFEST).exists():
-        work.start_analysis(folder, read(ASSETS / "demo" / f"fictional-{kind}.csv"), lens, name)
-    open_study(folder)
 
 
 def follow_command() -> None:
@@ -58,24 +46,24 @@ def show_report(corpus: Corpus) -> None:
 
 
 def offer_analysis(corpus: Corpus, first_file: Path) -> None:
-    lenses = [*presets(), _OWN_ASPECTS]
+    lenses, empty = list(presets()), not corpus.report.analyzable
     reviews = "rating" in corpus.table.columns
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name of the study", first_file.name.partition(".")[0])
+    with st.container(horizontal=True):
+        name = st.text_input("Name of the study", first_file.name.partition(".")[0], width=200)
         lens = st.selectbox(
             "Lens",
             lenses,
             lenses.index("product" if reviews else "pico"),
-            help="pico finds population, intervention and outcome in trial abstracts, and paper "
-            "finds background, method and result in abstracts of any field. The other presets are "
-            "for reviews.",
+            format_func=preset_label,
+            help="A lens is a set of aspects to find. pico is for trial abstracts and paper for "
+            "abstracts of any field. The others are for reviews, and find praise and blame too.",
         )
-        action = "Name them" if lens == _OWN_ASPECTS else "Analyse"
-        if st.button(action, type="primary", disabled=not corpus.report.analyzable):
-            if lens == _OWN_ASPECTS:
-                st.session_state["waiting for a lens"] = (name, corpus)
-                state.go_to("lens")
+    with st.container(horizontal=True):
+        if st.button("Analyse", type="primary", disabled=empty):
             open_study(work.start_study(name, corpus, lens))
+        if st.button("Name my own aspects", icon=":material/tune:", disabled=empty):
+            state.set_waiting_texts((name, corpus))
+            state.go_to("lens")
     if (folder_open := state.open_folder()) and work.records_done(folder_open):
         with st.container(horizontal=True, vertical_alignment="center"):
             small(f"Or add these records to “{library.describe(folder_open).name}”, marked as new.")
@@ -89,18 +77,20 @@ def show_recent() -> None:
     if not folders:
         small("Studies that you make are kept on this computer and listed here.")
     for folder in folders:
-        name, detail = folder.name, "Cannot be read. Open it to see why."
+        name, details = folder.name, ["Cannot be read. Open it to see why."]
         with suppress(InputError):
             listing = library.describe(folder)
             done = "" if listing.done == listing.records else f"{listing.done:,} of "
             name = listing.name
-            detail = (
-                f"{done}{listing.records:,} records · {listing.lens} · {listing.changed:%d %b %Y}"
-            )
+            details = [
+                f"{done}{listing.records:,} records · {listing.lens}",
+                f"{listing.changed:%d %b %Y, %H:%M}",
+            ]
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 label(name)
-                small(detail)
+                for detail in details:
+                    small(detail)
             if st.button("Open", key=f"open {library.key_of(folder)}"):
                 open_study(folder)
 
@@ -114,11 +104,7 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
     with existing:
         st.subheader("Try a demo", anchor=False)
         small("Its texts are fictional and model-written.")
-        with st.container(horizontal=True):
-            if st.button("Trial abstracts", icon=":material/clinical_notes:"):
-                open_demo("trials")
-            if st.button("Reviews", icon=":material/restaurant:"):
-                open_demo("reviews")
+        offer_demos()
         st.subheader("Recent studies", anchor=False)
         show_recent()
     with new, plain_errors():
@@ -130,6 +116,8 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
                 corpus = sources.read_files(files, options)
                 show_report(corpus)
                 offer_analysis(corpus, files[0])
+        else:
+            st.html(asset("welcome.html"))
     # Last, because asking loads PyTorch: the page is usable meanwhile.
-    with st.sidebar:
+    with st.sidebar, st.container(key="study"):
         small(f"Models run on this computer's {device_label(best_device())}. Texts never leave it.")

@@ -3,6 +3,7 @@
 // The position lives here and is sent whole with a move counter. Sending steps instead would
 // lose keys pressed faster than the server answers.
 const STEPS = { ArrowRight: 1, j: 1, ArrowLeft: -1, k: -1 };
+const STEPS_IN_THE_LIST = { ArrowDown: 1, ArrowUp: -1 };
 const TYPING = "input, textarea, select, [contenteditable], [role=slider], [role=radio], [role=tab]";
 
 export default function ({ data, parentElement, setStateValue }) {
@@ -18,7 +19,9 @@ export default function ({ data, parentElement, setStateValue }) {
     for (const item of list.children) {
       const current = item.position === cursor.position;
       item.setAttribute("aria-current", current);
+      item.tabIndex = current ? 0 : -1; // one stop for the Tab key, not a hundred
       if (current) scrollTo(item);
+      if (current && list.contains(document.activeElement)) item.focus({ preventScroll: true });
     }
   }
 
@@ -44,7 +47,7 @@ export default function ({ data, parentElement, setStateValue }) {
   }
 
   function onKey(event) {
-    const step = STEPS[event.key];
+    const step = STEPS[event.key] ?? (list.contains(event.target) && STEPS_IN_THE_LIST[event.key]);
     const modified = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
     if (!step || modified || event.target.closest?.(TYPING)) return;
     event.preventDefault();

@@ -1,39 +1,52 @@
 """Which aspects do you care about?"""
 
 import json
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
 
-from aspectlens import Corpus, Lens
+from aspectlens import Corpus, InputError, Lens
 from aspectlens.figures import lens_panels
 from aspectlens.lenses.base import LensInfo
 from aspectlens.lenses.catalog import presets
+from aspectlens.lenses.file_header import is_safetensors
 from aspectlens.lenses.keywords import KeywordLens
 from aspectlens.lenses.keywords.sample import absent_keywords
 from aspectlens.lenses.typed_keywords import format_keywords, parse_keywords
 from aspectlens.study.lens_preview import LensPreview, preview_lens, sample_of
-from pages.shared import state, teaching, work
+from pages.shared import sources, state, teaching, work
 from pages.shared.filters import kept
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
-from pages.shared.widgets import clickable, label, notice, small
+from pages.shared.widgets import clickable, label, notice, save_button, small, switch
 
 _USUAL_SENTIMENTS = "positive: good, great, excellent\nnegative: bad, terrible, poor"
 _KEYWORDS, _EXAMPLES, _FILE = "From keywords", "From examples", "From a lens file"
+_ADVICE = """
+**Name an aspect and a few of its keywords**, or start from a preset. A preview appears here.
+
+- Give three to six keywords an aspect, in the words that your texts use.
+- Cover its different sides ("waiter", "reservation", "manager") before adding synonyms.
+- Leave out general praise such as "good": that is what the sentiments are for.
+- The lens learns the rest from your texts, and suggests more keywords and aspects.
+"""
 
 
 def texts_at_hand() -> tuple[str, Corpus]:
     """Files that the home page has just read, or else the open study's texts."""
-    if waiting := st.session_state.get("waiting for a lens"):
-        name, corpus = waiting
-    else:
-        study = require_study()
-        name, corpus = study.name, study.corpus
-        if state.recall("lens aspects") is None and study.lens.kind == "keywords":
-            fill_editor(study.lens)
-    return name, corpus
+    if waiting := state.waiting_texts():
+        with st.sidebar, st.container(gap="xsmall", key="study"):
+            label(waiting[0])
+            small(f"{waiting[1].report.analyzable:,} texts, waiting for a lens")
+            st.button("Put them aside", on_click=state.set_waiting_texts, args=(None,))
+        return waiting
+    study = require_study()
+    if study.lens.kind != "keywords":
+        aspects = ", ".join(study.aspects)
+        small(f"This study already has a lens, which finds {aspects}. Here you can make another.")
+    elif state.recall("lens aspects") is None:
+        fill_editor(study.lens)
+    return study.name, study.corpus
 
 
 def fill_editor(lens: LensInfo) -> None:
@@ -46,38 +59,35 @@ def fill_editor(lens: LensInfo) -> None:
 def offer_starting_points() -> None:
     """Above the editor, which cannot be filled once it has been drawn."""
     names = [name for name, path in presets().items() if path.suffix == ".toml"]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        preset = st.selectbox("Start from", names, index=None, placeholder="A preset")
-        with st.popover("Open a file"):
-            upload = st.file_uploader("A lens file", type="toml", max_upload_size=1)
-    if is_new_choice("preset", preset):
-        fill_editor(Lens.load(str(preset)).info)
-    if is_new_choice("upload", upload and upload.file_id) and upload is not None:
-        with TemporaryDirectory() as folder, plain_errors():
-            path = Path(folder) / "lens.toml"
-            path.write_bytes(upload.getvalue())
-            fill_editor(KeywordLens.from_file(path).info)
+
+    def take_preset() -> None:
+        if preset := state.recall("lens preset"):
+            fill_editor(Lens.load(preset).info)
+
+    st.selectbox(
+        "Start from",
+        names,
+        index=None,
+        placeholder="A preset",
+        format_func=lens_panels.preset_label,
+        key=state.own_key("lens preset"),
+        on_change=take_preset,
+    )
     if edited := state.recall("lens request"):
         state.keep("lens aspects", edited)
         state.keep("lens request", None)
 
 
-def is_new_choice(name: str, choice: object) -> bool:
-    earlier = state.recall(f"lens {name}")
-    state.keep(f"lens {name}", choice)
-    return choice is not None and choice != earlier
-
-
-def edit_lens() -> KeywordLens:
+def edit_lens() -> KeywordLens | None:
     aspects = st.text_area(
         "Aspects, one a line, with a few keywords each",
         placeholder="food: pizza, taste\nservice: waiter, staff",
-        height=190,
+        height=160,
         **kept("lens aspects"),
     )
     if state.recall("lens sentiments") is None:
         state.keep("lens sentiments", _USUAL_SENTIMENTS)
-    sentiments = st.text_area("Sentiments, or leave it empty", **kept("lens sentiments"))
+    sentiments = st.text_area("Sentiments, or leave it empty", height=90, **kept("lens sentiments"))
     with st.expander("Name and model"):
         name = st.text_input("Name of the lens", placeholder="keywords", **kept("lens name"))
         model = st.text_input(
@@ -89,7 +99,7 @@ def edit_lens() -> KeywordLens:
         )
     st.button("Update the preview")  # leaving a field is what sends its text
     if not aspects.strip():
-        raise nothing_to_show("Name an aspect and a few of its keywords, or start from a preset.")
+        return None
     return KeywordLens.create(
         parse_keywords(aspects),
         parse_keywords(sentiments) or None,
@@ -98,13 +108,14 @@ def edit_lens() -> KeywordLens:
     )
 
 
-@st.cache_resource(max_entries=8, show_spinner="Trying the lens on a sample")
+@st.cache_resource(max_entries=8, show_spinner=False)
 def try_lens(sample: pd.DataFrame, fingerprint: str, _lens: Lens) -> LensPreview:
     return preview_lens(sample, _lens)
 
 
 def show_preview(corpus: Corpus, lens: KeywordLens) -> None:
-    preview = try_lens(sample_of(corpus), lens.info.fingerprint, lens)
+    with st.spinner("Trying the lens on a sample. Its first use loads a model.", show_time=True):
+        preview = try_lens(sample_of(corpus), lens.info.fingerprint, lens)
     keywords: dict[str, list[str]] = lens.info.settings["keywords"]
     label(
         f"Not covered by any aspect: {preview.uncovered_words:.0%} of the words, "
@@ -120,21 +131,13 @@ def show_preview(corpus: Corpus, lens: KeywordLens) -> None:
     st.html(lens_panels.sample_texts(preview))
 
 
-def offer_to_apply(
-    name: str, corpus: Corpus, lens: Lens, file: str | bytes, file_name: str
-) -> None:
+def offer_to_apply(name: str, corpus: Corpus, lens: Lens, file_name: str) -> None:
     with st.container(horizontal=True):
         if st.button(f"Apply to all {corpus.report.analyzable:,} texts", type="primary"):
-            earlier = None if "waiting for a lens" in st.session_state else state.study_folder()
+            earlier = None if state.waiting_texts() else state.study_folder()
             state.choose_folder(work.start_study(name, corpus, lens, earlier))
             state.go_to("read")
-        st.download_button(
-            "Save the lens",
-            file,
-            file_name,
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        save_button("Save the lens", lens.save, file_name, icon=":material/download:")
     small(f"This makes a new study of “{name}”. Earlier studies stay as they are.")
 
 
@@ -152,44 +155,50 @@ def draft_from_keywords(name: str, corpus: Corpus) -> None:
     with editor, plain_errors():
         offer_starting_points()
         lens = edit_lens()
-    if lens is not None:
-        with results:
-            show_preview(corpus, lens)
-        with editor:
-            offer_to_apply(name, corpus, lens, lens.to_toml(), "lens.toml")
-            warn_of_absent_keywords(corpus, lens)
+    if lens is None:
+        results.markdown(_ADVICE)
+        return
+    with results:
+        show_preview(corpus, lens)
+    with editor:
+        offer_to_apply(name, corpus, lens, "lens.toml")
+        warn_of_absent_keywords(corpus, lens)
 
 
-def train_or_open(name: str, corpus: Corpus, way: str) -> None:
+def train(name: str, corpus: Corpus) -> None:
     editor, results = st.columns([2, 3], gap="large")
-    if way == _EXAMPLES:
-        with editor, plain_errors():
-            teaching.offer_training(corpus)
-        with results, plain_errors():
-            offer_trained(name, corpus, teaching.trained_lens())
-    else:
-        with editor, plain_errors():
-            lens = teaching.opened_lens()
-            with results, plain_errors():
-                offer_trained(name, corpus, lens)
+    with editor, plain_errors():
+        teaching.offer_training(corpus)
+    with results, plain_errors():
+        offer_trained(name, corpus, teaching.trained_lens())
+
+
+def open_file(name: str, corpus: Corpus) -> None:
+    key = state.own_key("lens file")
+
+    def edit_if_keywords() -> None:
+        if (upload := st.session_state[key]) and not is_safetensors(upload.getvalue()):
+            with suppress(InputError):  # the page then says what is wrong with the file
+                fill_editor(KeywordLens.from_file(sources.saved(upload)).info)
+                state.keep("lens way", _KEYWORDS)
+
+    editor, results = st.columns([2, 3], gap="large")
+    upload = editor.file_uploader(
+        "A lens file", type=["toml", "safetensors"], key=key, on_change=edit_if_keywords
+    )
+    with results, plain_errors():
+        if upload is None:
+            raise nothing_to_show("Choose a lens that you or a colleague saved.")
+        offer_trained(name, corpus, Lens.load(sources.saved(upload)))
 
 
 def offer_trained(name: str, corpus: Corpus, lens: Lens) -> None:
-    offer_to_apply(name, corpus, lens, lens._to_bytes(), "lens.safetensors")
+    offer_to_apply(name, corpus, lens, "lens.safetensors")
     teaching.show_lens(corpus, lens)
 
 
+_WAYS = {_KEYWORDS: draft_from_keywords, _EXAMPLES: train, _FILE: open_file}
+
 with frame("Lens", "Which aspects do you care about? Name them, and see at once what they find."):
     name, corpus = texts_at_hand()
-    way = st.segmented_control(
-        "Make the lens",
-        [_KEYWORDS, _EXAMPLES, _FILE],
-        default=_KEYWORDS,
-        required=True,
-        label_visibility="collapsed",
-        **kept("lens way"),
-    )
-    if way == _KEYWORDS:
-        draft_from_keywords(name, corpus)
-    else:
-        train_or_open(name, corpus, way)
+    _WAYS[switch("Make the lens", list(_WAYS), **kept("lens way"))](name, corpus)

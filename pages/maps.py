@@ -25,14 +25,11 @@ _TOOLS = {"displaylogo": False, "displayModeBar": True, "modeBarButtonsToRemove"
 
 def show_drawing(folder: Path, study: Study) -> None:
     job = work.MAPS.get(folder)
-    if job is not None and job.running:
-        work.watch(job, "maps")
-    elif job is not None and job.error:
-        notice(job.error, "error")
+    work.follow(job, "maps")
     if not study.has_maps:
         notice(
-            "This is a PCA preview, which works like the real maps. UMAP replaces it when it has "
-            "finished; its very first run on a computer takes a minute or two."
+            "This is a quick PCA preview, which works like the finished maps. They replace it when "
+            "they are drawn: the very first time on a computer, in a minute or two."
         )
     stopped = job is not None and not job.running and not study.has_maps
     if (stopped or study.new_ids) and not work.MAPS.is_running(folder):

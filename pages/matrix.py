@@ -13,7 +13,8 @@ from aspectlens.views.matrix import PERIODS, Matrix
 from pages.shared import state
 from pages.shared.filters import filtered_ids, kept, select
 from pages.shared.frame import frame, plain_errors, require_study
-from pages.shared.widgets import asset, clickable, download, label, notice, small
+from pages.shared.heat_maps import exact_switch, show_heat_map
+from pages.shared.widgets import clickable, download, label, notice, small
 
 _TEXTS_LISTED = 30
 _TERMS_LISTED = 40
@@ -30,7 +31,7 @@ def ask_for_matrix(study: Study, ids: list[str]) -> Matrix | None:
         "Split by",
         varied if has_sentiments else varied or metadata.columns,
         index=None if has_sentiments else 0,
-        placeholder="Sentiment only",
+        placeholder="A branch, a date…",
         width=220,
         **kept("matrix by"),
     )
@@ -51,7 +52,7 @@ def ask_for_gap_map(study: Study, ids: list[str]) -> Matrix:
         st.selectbox(side, study.aspects, study.aspects.index(aspect), width=160, **kept(side))
         for side, aspect in zip(("Rows", "Columns"), default_sides(study.aspects), strict=True)
     )
-    n = st.select_slider("Largest groups", [10, 15, 25, 40], 15, width=160, **kept("groups shown"))
+    n = st.selectbox("Largest groups", [10, 15, 25, 40], 1, width=130, **kept("groups shown"))
     comparators = st.toggle(
         "Comparators", help="Count placebo, sham and usual care too.", **kept("comparators")
     )
@@ -59,9 +60,8 @@ def ask_for_gap_map(study: Study, ids: list[str]) -> Matrix:
         return study.gap_map(rows, columns, n=n, comparators=comparators, ids=ids)
 
 
-def show_matrix(study: Study, matrix: Matrix) -> None:
-    action, value = clickable(heat_map.matrix_html(study, matrix), key="matrix")
-    small(heat_map.caption(matrix))
+def show_matrix(study: Study, matrix: Matrix, exact: bool) -> None:
+    action, value = show_heat_map(study, matrix, "matrix", exact)
     cells = {
         (matrix.rows.name, matrix.columns.name, name, sentiment, heading): (row, column)
         for row, (name, sentiment) in enumerate(
@@ -110,7 +110,7 @@ def show_trends(study: Study, matrix: Matrix) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Trend", anchor=False)
         download("trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
-    small(heat_map.trend_caption(matrix))
+    small(heat_map.TREND_HINT)
     ticks = heat_map.trend_ticks(matrix)
     for index, (aspect, lines) in enumerate(heat_map.trend_lines(matrix).items()):
         if index % _CHARTS_IN_A_ROW == 0:
@@ -173,13 +173,18 @@ def scroll_to(key: str) -> None:
     )
 
 
-with frame("Matrix", "What goes with what, and where are the gaps? Click a cell for its texts."):
+question = (
+    "What is praised and blamed, where and when?"
+    if state.lens_kind() == "keywords"
+    else "What has been studied, and where are the gaps?"
+)
+with frame("Matrix", f"{question} Click a cell for its texts."):
     study = require_study()
     ids = filtered_ids(study)
-    st.html(f"<style>{asset('matrix.css')}</style>")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         matrix = (ask_for_matrix if study.lens.kind == "keywords" else ask_for_gap_map)(study, ids)
         if matrix is not None and matrix.totals.size:
+            exact = matrix.kind == "gaps" or exact_switch()
             st.space("stretch")
             name = "gap-map" if matrix.kind == "gaps" else "matrix"
             download(name, figure=partial(printed.matrix_figure, matrix), table=matrix.table)
@@ -189,7 +194,7 @@ with frame("Matrix", "What goes with what, and where are the gaps? Click a cell 
             "or import a file with more columns, such as a date or a branch."
         )
     elif matrix.totals.size:
-        show_matrix(study, matrix)
+        show_matrix(study, matrix, exact)
     else:
         missing = matrix.columns if matrix.rows.labels else matrix.rows
         notice(f"These texts have no {missing.name} to show. Try other aspects or more texts.")

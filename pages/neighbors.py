@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from aspectlens import Study
 from aspectlens.figures import panels, printed
@@ -14,7 +15,7 @@ from aspectlens.figures.records import details, headline
 from pages.shared import state
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, nothing_to_show, require_study
-from pages.shared.widgets import clickable, download, small
+from pages.shared.widgets import clickable, download, small, switch
 
 _PER_ASPECT, _CONTRAST, _COMPARE = "Alike, per aspect", "Alike and different", "Compare two"
 _MOST_LISTED = 300  # every option is sent again on each click
@@ -56,15 +57,19 @@ def ask(study: Study, ids: list[str], paste: bool) -> Query:
     )
     st.button("Find its neighbours", type="primary")
     if not text.strip():
-        raise nothing_to_show()
+        raise nothing_to_show("Describe a text that you are looking for, or paste one.")
     with st.spinner("Reading your text"):
         phrases = panels.phrases_of(study.read_text(text), ["0"])["0"]
     return Query(phrases, partial(study.neighbors_of_text, text, ids=ids), in_study=False)
 
 
-def show_per_aspect(study: Study, query: Query) -> None:
-    k = state.recall("k", 10)
-    found = {aspect: query.nearest(aspect, k=k) for aspect in study.aspects}
+def show_per_aspect(study: Study, query: Query, bar: DeltaGenerator) -> None:
+    present = [aspect for aspect in study.aspects if query.phrases[aspect]]
+    if not present:
+        raise nothing_to_show("No aspect was found in this text. Start from another.")
+    if absent := [aspect for aspect in study.aspects if aspect not in present]:
+        small(f"Not found in this text, so without neighbours: {', '.join(absent)}.")
+    found = {aspect: query.nearest(aspect, k=state.recall("k", 10)) for aspect in present}
     heads, lists = [], []
     for aspect, neighbors in found.items():
         own = {aspect: query.phrases[aspect]}
@@ -73,10 +78,10 @@ def show_per_aspect(study: Study, query: Query) -> None:
             "".join(panels.neighbor_cards(study, neighbors, own, comparable=query.in_study))
         )
     table = pd.concat([part.assign(alike=aspect) for aspect, part in found.items()])
-    show_cards(study, panels.columns(list(zip(heads, lists, strict=True))), table)
+    show_cards(study, panels.columns(list(zip(heads, lists, strict=True))), table, bar)
 
 
-def show_contrast(study: Study, query: Query) -> None:
+def show_contrast(study: Study, query: Query, bar: DeltaGenerator) -> None:
     if len(study.aspects) < 2:
         raise nothing_to_show("This lens has one aspect, so there is none to differ in.")
     left, right = st.columns(2)
@@ -87,14 +92,21 @@ def show_contrast(study: Study, query: Query) -> None:
     st.html(panels.columns([panels.phrase_list(study, {a: p}, most=3) for a, p in own.items()]))
     found = query.nearest(alike, unlike, k=state.recall("k", 10))
     if found.empty:
-        raise nothing_to_show("There is no answer: both texts must have both aspects.")
+        lacking = next((aspect for aspect, phrases in own.items() if not phrases), None)
+        raise nothing_to_show(
+            f"This text has no {lacking} to compare. Choose another aspect or another text."
+            if lacking
+            else "No other text that passes the filters has both aspects. Loosen the filters."
+        )
     cards = panels.neighbor_cards(study, found, own, comparable=query.in_study)
-    show_cards(study, panels.columns(cards, style="wide"), found.assign(alike=alike, unlike=unlike))
+    table = found.assign(alike=alike, unlike=unlike)
+    show_cards(study, panels.columns(cards, style="wide"), table, bar)
 
 
-def show_cards(study: Study, html: str, table: pd.DataFrame) -> None:
+def show_cards(study: Study, html: str, table: pd.DataFrame, bar: DeltaGenerator) -> None:
     action, text_id = clickable(html, key="neighbor cards")
-    download("neighbors", table=lambda: table.merge(study.table[["id", "title"]], on="id"))
+    with bar:
+        download("neighbors", table=lambda: table.merge(study.table[["id", "title"]], on="id"))
     if action == "read":
         state.read_text(text_id)
     elif action:
@@ -113,9 +125,7 @@ def show_comparison(study: Study, ids: list[str]) -> None:
         choose_text(study, ids, "Beside", "other", second)
     similarity = study.similarity(first, second)
     st.html(panels.similarity_meters(study, similarity))
-    small(
-        "Similarity is a cosine: 1 is the same, and 0 is as alike as any two texts of this study."
-    )
+    small("1 is the same, and 0 is as alike as any two texts of this study.")
     for side, (column, text_id) in enumerate(
         zip(st.columns(2, gap="medium"), (first, second), strict=True)
     ):
@@ -131,7 +141,6 @@ def show_comparison(study: Study, ids: list[str]) -> None:
 
 def apply_request() -> None:
     """Follow a click on a card, now that the controls have not been drawn yet."""
-    state.keep("view", state.recall("view", _PER_ASPECT))
     if request := state.recall("request"):
         state.keep(*(("view", _COMPARE) if request == "compare" else ("paste", False)))
         state.keep("request", None)
@@ -141,15 +150,8 @@ with frame("Neighbours", "Which texts are alike in one aspect, and different in 
     study = require_study()
     ids = filtered_ids(study)
     apply_request()
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        views = [_PER_ASPECT, _CONTRAST, _COMPARE]
-        view = st.segmented_control(
-            "View",
-            views,
-            required=True,
-            label_visibility="collapsed",
-            **kept("view"),
-        )
+    with (bar := st.container(horizontal=True, vertical_alignment="center")):
+        view = switch("View", [_PER_ASPECT, _CONTRAST, _COMPARE], **kept("view"))
         if view != _COMPARE:
             paste = st.toggle("Paste a text", **kept("paste"))
             st.space("stretch")
@@ -164,4 +166,5 @@ with frame("Neighbours", "Which texts are alike in one aspect, and different in 
     if view == _COMPARE:
         show_comparison(study, ids)
     else:
-        (show_per_aspect if view == _PER_ASPECT else show_contrast)(study, ask(study, ids, paste))
+        show = show_per_aspect if view == _PER_ASPECT else show_contrast
+        show(study, ask(study, ids, paste), bar)

@@ -5,7 +5,6 @@ import streamlit as st
 from aspectlens import Study
 from aspectlens.figures import panels, printed
 from aspectlens.figures.records import details
-from pages.shared import state
 from pages.shared.connectives import connectives_switch, show_argued_text
 from pages.shared.corrector import show_correctable
 from pages.shared.discovered import show_text_topics
@@ -14,28 +13,24 @@ from pages.shared.frame import frame, require_study
 from pages.shared.quotes import show_quoted
 from pages.shared.revising import show_revising
 from pages.shared.text_list import pick_text
-from pages.shared.widgets import download, notice, small
+from pages.shared.widgets import download, notice, small, switch
 
 _LAYOUTS = {"Overlaid": panels.overlaid, "Side by side": panels.side_by_side}
 
 
 def show_text(study: Study, text_id: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        layout = st.segmented_control(
-            "Aspects", list(_LAYOUTS), default="Overlaid", required=True, **kept("layout")
-        )
-        window = st.select_slider(
-            "Smoothing, in words",
-            [1, 3, 5, 7, 9],
-            value=5 if study.lens.kind == "trained" else 3,  # keywords light up shorter phrases
-            width=170,
-            help="A word's shade is the mean activation of so many words around it, scaled from "
-            "the lowest to the highest in this text. Underlines mark the extracted phrases.",
-            **kept("window"),
-        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        layout = switch("Aspects", list(_LAYOUTS), **kept("layout"))
+        argued = connectives_switch()
         st.space("stretch")
-        if st.button("Neighbours", icon=":material/compare_arrows:"):
-            state.go_to("neighbors")
+        with st.popover("Shading"):
+            window = st.select_slider(
+                "Smoothing, in words",
+                [1, 3, 5, 7, 9],
+                5 if study.lens.kind == "trained" else 3,  # keywords light up shorter phrases
+                width=220,
+                **kept("window"),
+            )
         download(
             "highlighted-text",
             figure=lambda: printed.text_figure(
@@ -44,9 +39,7 @@ def show_text(study: Study, text_id: str) -> None:
             table=lambda: study.spans(ids=[text_id]),
         )
     record = study.record(text_id)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        small(details(record) + ("" if record["text"] else " · read by its title alone"))
-        argued = connectives_switch()
+    small(details(record) + ("" if record["text"] else " · read by its title alone"))
     if not (argued and show_argued_text(study, text_id, window)):
         show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window))
 

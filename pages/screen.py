@@ -99,7 +99,7 @@ def show_desk(study: Study, ids: list[str], desk: dict[str, Any]) -> None:
     component(data=data, key=state.own_key(_KEY), on_desk_change=save_keys)
 
 
-with frame("Screen", "Keep or drop each text. The unread ones are ranked by your marks."):
+with frame("Screen", "Which texts belong? Keep or drop each, and the likeliest keeps come next."):
     study = require_study()
     with st.container():
         if reason := state.recall("unsaved because"):
@@ -109,12 +109,9 @@ with frame("Screen", "Keep or drop each text. The unread ones are ranked by your
     ids = filtered_ids(study, allow_none=True)
     show_desk(study, ids, desk_state())
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("screening", table=lambda: marked_table(study, ids))
-        st.download_button(
-            "Records as RIS",
-            lambda: marked_ris(study, ids),
-            file_name="screening.ris",
-            icon=":material/download:",
-            on_click="ignore",
+        small("The texts that pass the filters can be downloaded, each with its mark.")
+        download(
+            "screening",
+            table=lambda: marked_table(study, ids),
+            others={"ris": ("Records as RIS", lambda: marked_ris(study, ids))},
         )
-        small("Both hold the texts that pass the filters, each with its mark.")

@@ -12,20 +12,19 @@ from aspectlens.figures.leniency import leniency_bars
 from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure
 from aspectlens.figures.quotes import Section
 from aspectlens.progress import Progress
-from aspectlens.study.background import Job
-from aspectlens.views.facets import is_ordered
-from pages.shared import state, work
+from pages.shared import state
 from pages.shared.filters import filtered_ids, kept
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.headlines import show_headlines
+from pages.shared.on_request import Request
 from pages.shared.quotes import show_cards
-from pages.shared.widgets import download, label, notice, small
+from pages.shared.widgets import download, label, notice, small, switch
 from pages.shared.written import show_written
 
 _MOST_CHOICES = 1_000
-_PATIENCE_SECONDS = 1.5  # quicker work gets no progress bar
 _THE_REST = "the other texts"
-_HOW = "Click a quote to see it in its text, or its count to read the texts that say the same."
+_HOW = "Click a quote to see it in its text."
+_HOW_COUNTS = "A count opens the texts that say much the same."
 
 
 class Asked(NamedTuple):
@@ -49,34 +48,16 @@ def ask(study: Study) -> Asked:
     return Asked(aspect, keywords.strip() or None, words)
 
 
-def columns_of(study: Study) -> list[str]:
-    """Those that sort texts into groups."""
-    metadata = study.metadata()
-    return [str(name) for name, values in metadata.items() if 1 < values.nunique() < len(values)]
-
-
 def show(
     study: Study, question: tuple[Hashable, ...], find: Callable[[Progress], list[Section]]
 ) -> None:
-    """The answer is kept until the question, or what the study has highlighted, changes."""
-    reading = study._texts.reading
-    asked, asked_of, job = state.recall("summaries", (None, None, None))
-    if asked != question or asked_of is not reading:
-        if job is not None:
-            job.cancel()
-        job = Job(find)
-        state.keep("summaries", (question, reading, job))
-        job.wait(_PATIENCE_SECONDS)
-    if job.running:
-        work.watch(job, "summaries")
-    elif job.error or job.result is None:
-        notice(job.error or "Stopped.", "error" if job.error else "info")
-        st.button("Try again", on_click=state.keep, args=("summaries", (None, None, None)))
-    elif not (sections := job.result):
+    request = Request("summaries", (state.study_version(), *question), find)
+    if (sections := request.answer_at_once()) == []:
         notice("None of these texts has a value in that column. Choose another.")
-    else:
+    elif sections:
+        counts = any((section.summary.sentences["support"] > 1).any() for section in sections)
         with st.container(horizontal=True, vertical_alignment="center"):
-            small(_HOW)
+            small(f"{_HOW} {_HOW_COUNTS}" if counts else _HOW)
             download(
                 "summaries",
                 figure=lambda: summaries_figure(sections, study.lens.sentiments),
@@ -89,8 +70,8 @@ def show_overview(study: Study, ids: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         aspect, keywords, words = asked = ask(study)
         column = st.selectbox(
-            "One for each",
-            columns_of(study),
+            "Split by",
+            quotes.grouping_columns(study, ids),
             index=None,
             placeholder="Aspect",
             help="Of a column, the 12 commonest values or the latest 12 months. Filter for others.",
@@ -118,12 +99,12 @@ def show_contrast(study: Study, ids: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         aspect, keywords, words = asked = ask(study)
         column = st.selectbox(
-            "Twins: the same",
-            columns_of(study),
+            "Against texts of the same",
+            quotes.grouping_columns(study, study.filter()),
             index=None,
             placeholder="Wording",
-            help="A phrase counts most if even these texts' twins seldom use it. Twins are the "
-            "texts that share their value of a column, or else those worded most like them.",
+            help="A phrase counts most if even similar texts seldom use it: those that share a "
+            "value of this column, or else those worded most like these.",
             **kept("summary category"),
         )
 
@@ -135,18 +116,14 @@ def show_contrast(study: Study, ids: list[str]) -> None:
 
 
 def show_comparison(study: Study, ids: list[str]) -> None:
-    metadata = study.metadata().loc[ids]
-    names = [name for name in columns_of(study) if metadata[name].nunique() > 1]
-    if not names:
+    if not (names := quotes.grouping_columns(study, ids)):
         raise nothing_to_show(
             "No column sorts these texts into groups. Loosen the filters, or use “Set apart” to "
             "hold a search or selection against the rest."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        rank = {name: (is_ordered(metadata[name]), metadata[name].nunique()) for name in names}
-        names.sort(key=lambda name: (*rank[name], name == "item"))  # a copy of the user's column
-        column = st.selectbox("Groups by", names, **kept("compare by"))
-        groups = study._groups(column).set_axis(study.table["id"]).loc[ids].dropna().astype("str")
+        column = st.selectbox("Split by", names, **kept("compare by"))
+        groups = quotes.groups_of(study, column, ids)
         values = sorted(groups.value_counts().index[:_MOST_CHOICES])
         a = st.selectbox("First group", values, **kept(f"compare a {column}"))
         others = [*(value for value in values if value != a), _THE_REST]
@@ -225,15 +202,9 @@ _KINDS = {
     "Headlines": show_headlines,
 }
 
-with frame("Summaries", "What do these texts say, and how many of them say it?"):
+with frame("Summaries", "What do these texts say, in their own words?"):
     study = require_study()
     ids = filtered_ids(study)
-    kind = st.segmented_control(
-        "Kind of summary",
-        list(_KINDS),
-        default="Overview",
-        required=True,
-        label_visibility="collapsed",
-        **kept("summary kind"),
-    )
-    _KINDS[kind](study, ids)
+    of_reviews = study.has_reviewers or study.lens.sentiments
+    kinds = [kind for kind in _KINDS if kind != "Reviewers" or of_reviews]
+    _KINDS[switch("Kind of summary", kinds, **kept("summary kind"))](study, ids)

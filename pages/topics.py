@@ -13,8 +13,9 @@ from aspectlens.views.matrix import PERIODS, Matrix
 from pages.shared import state, work
 from pages.shared.filters import filtered_ids, kept, select
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
+from pages.shared.heat_maps import exact_switch, show_heat_map
 from pages.shared.language_model import show_language_model
-from pages.shared.widgets import asset, clickable, download, notice, small
+from pages.shared.widgets import asset, clickable, download, small, switch
 
 _CHARTS_IN_A_ROW, _CHARTS = 3, 6
 _TYPICAL_TEXTS = 2
@@ -48,11 +49,9 @@ def require_topics(study: Study, ids: list[str]) -> Topics:
     """The study's topics, under the form that finds them. Without any the page ends here."""
     folder, topics = state.study_folder(), study.topics
     job = work.TOPIC_FITS.get(folder)
-    if job is not None and job.running:
-        work.watch(job, "topics")
+    if work.follow(job, "topics"):
+        small("You can use the other pages meanwhile.")
         raise nothing_to_show()
-    if job is not None and job.error:
-        notice(job.error, "error")
     if work.ANALYSES.is_running(folder):
         if topics is None:
             raise nothing_to_show("Topics can be found once the analysis has finished.")
@@ -75,14 +74,14 @@ def open_as_lens(study: Study, topics: Topics, chosen: list[int]) -> None:
     state.keep("lens aspects", format_keywords(topics.keywords(chosen)))
     state.keep("lens name", "topics")
     state.keep("lens model", "" if study.lens.english_only else study.lens.model)
-    st.session_state.pop("waiting for a lens", None)
+    state.set_waiting_texts(None)
     state.go_to("lens")
 
 
 def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
     table, choice = study.topic_table(ids=ids), f"chosen topics {topics.fingerprint}"
     chosen: list[int] = state.recall(choice, [])
-    column = study._texts.topic_facet
+    column = discovered.topic_column(study)
     with st.container(horizontal=True, vertical_alignment="center"):
         to_lens = st.button(
             f"Make a lens of {counted(len(chosen), 'topic') if chosen else 'chosen topics'}",
@@ -118,7 +117,7 @@ def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
 
 
 def show_spread(study: Study, ids: list[str]) -> None:
-    metadata = study.metadata().drop(columns=study._texts.topic_facet)
+    metadata = study.metadata().drop(columns=discovered.topic_column(study))
     varied = [name for name in metadata.columns if metadata[name].nunique() > 1]
     if not varied:
         raise nothing_to_show("These texts have no date or other metadata to spread topics over.")
@@ -132,10 +131,10 @@ def show_spread(study: Study, ids: list[str]) -> None:
                 "Period", PERIODS, index=None, placeholder="Automatic", width=150, **kept("period")
             )
         matrix = study.topic_matrix(by, period=period, ids=ids)
+        exact = exact_switch()
         st.space("stretch")
         download("topic-spread", figure=lambda: printed.matrix_figure(matrix), table=matrix.table)
-    small(f"{heat_map.caption(matrix)} Click a cell to read its texts.")
-    if cell := clickable(heat_map.matrix_html(study, matrix), key="topic spread")[1]:
+    if cell := show_heat_map(study, matrix, "topic spread", exact)[1]:
         row, column = map(int, cell.split())
         name, heading = matrix.rows.labels[row], matrix.columns.labels[column]
         select(matrix.ids(name, heading), f"the topic “{name}”, {heading}")
@@ -148,7 +147,7 @@ def show_trends(matrix: Matrix) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Trend", anchor=False)
         download("topic-trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
-    small(f"The topics that move most come first. {heat_map.trend_caption(matrix)}")
+    small(f"The topics that move most come first. {heat_map.TREND_HINT}")
     lines, ticks = heat_map.trend_lines(matrix), heat_map.trend_ticks(matrix)
     moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")
     offered: list[str] = moving["row"].tolist()
@@ -167,17 +166,10 @@ def show_trends(matrix: Matrix) -> None:
 with frame("Topics", "What are these texts about? For when you do not yet know what to look for."):
     study = require_study()
     ids = filtered_ids(study)
-    st.html(f"<style>{asset('discovered.css')}{asset('matrix.css')}</style>")
+    st.html(f"<style>{asset('discovered.css')}</style>")
     with st.container():
         topics = require_topics(study, ids)
-    view = st.segmented_control(
-        "View",
-        ["Overview", "Spread", "Language model"],
-        default="Overview",
-        required=True,
-        label_visibility="collapsed",
-        **kept("topic view"),
-    )
+    view = switch("View", ["Overview", "Spread", "Language model"], **kept("topic view"))
     if view == "Overview":
         show_cards(study, topics, ids)
     elif view == "Spread":

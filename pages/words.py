@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from aspectlens import Study
 from aspectlens.figures import palette, panels, printed
@@ -12,9 +13,10 @@ from pages.shared.connectives import show_frequencies
 from pages.shared.filters import filtered_ids, kept, search_for
 from pages.shared.frame import frame, require_study
 from pages.shared.topics import show_topics
-from pages.shared.widgets import clickable, download, small
+from pages.shared.widgets import clickable, download, small, switch
 
 _ASPECTS_IN_A_ROW = 3
+_TOP, _JOINT, _CONNECTIVES = "Top words", "Praise and blame", "Connectives"
 
 
 def show_words(study: Study, aspect: str, words: pd.DataFrame, as_bars: bool) -> None:
@@ -39,20 +41,19 @@ def show_words(study: Study, aspect: str, words: pd.DataFrame, as_bars: bool) ->
         state.go_to("read")
 
 
-def show_top_words(study: Study, ids: list[str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = st.segmented_control(
-            "Show as", ["Bars", "Table"], default="Bars", required=True, **kept("words as")
-        )
-        count = st.select_slider(
+def show_top_words(study: Study, ids: list[str], bar: DeltaGenerator) -> None:
+    with bar:
+        st.space("stretch")
+        view = switch("Show as", ["Bars", "Table"], **kept("words as"))
+        count = st.selectbox(
             "Words per aspect",
             [10, 20, 30, 50],
-            value=20,
-            width=200,
-            help="A word's score is its mean activation, lowered for words that are seldom seen.",
+            index=1,
+            format_func="{} words".format,
+            width=130,
+            label_visibility="collapsed",
             **kept("word count"),
         )
-        st.space("stretch")
         top = study.top_words(count, ids=ids)
         download("top-words", figure=lambda: printed.words_figure(study, top), table=lambda: top)
     for first in range(0, len(study.aspects), _ASPECTS_IN_A_ROW):
@@ -65,7 +66,12 @@ def show_top_words(study: Study, ids: list[str]) -> None:
 with frame("Words", "Which words light up most for each aspect? Click one to read its texts."):
     study = require_study()
     ids = filtered_ids(study)
-    show_top_words(study, ids)
-    if study.lens.sentiments:
+    views = [_TOP, _JOINT, _CONNECTIVES] if study.lens.sentiments else [_TOP, _CONNECTIVES]
+    with (bar := st.container(horizontal=True, vertical_alignment="center")):
+        view = switch("View", views, **kept("words view"))
+    if view == _TOP:
+        show_top_words(study, ids, bar)
+    elif view == _JOINT:
         show_topics(study)
-    show_frequencies(study, ids)
+    else:
+        show_frequencies(study, ids)

@@ -32,20 +32,18 @@ def show_argued_text(study: Study, text_id: str, window: int) -> bool:
 
 
 def show_frequencies(study: Study, ids: list[str]) -> None:
-    heading = st.container(horizontal=True, vertical_alignment="bottom")
-    heading.subheader("Connectives", anchor=False)
     if not ensure_connectives(study):
         return
     counts = study.connective_counts(ids=ids)
     if counts.empty:
         small("No connective was found in these texts. The tagger knows English only.")
         return
-    with heading:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        small(
+            'Words that join two statements. The share tells how often a word does so: "and" '
+            "mostly joins mere things."
+        )
         download("connective-counts", table=lambda: counts)
-    small(
-        'Words that join two statements. The share tells how often a word does so: "and" mostly '
-        "joins mere things. Click one to read the texts that have the word."
-    )
     st.html(f"<style>{asset('connectives.css')}</style>")
     if word := clickable(frequency_table(counts), key="connective counts")[1]:
         search_for(f'"{word}"', None)

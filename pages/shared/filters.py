@@ -19,7 +19,8 @@ _MOST_CHOICES = 1_000
 def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
     """Draw the filters and return the texts that pass. If none do, the page ends here."""
     _apply_request()
-    with st.sidebar:
+    with st.sidebar, st.container(key="filters"):
+        outcome = st.container(gap="xsmall")  # first, so that many filters cannot push it away
         query = st.text_input(
             "Search",
             placeholder="Words or an id",
@@ -40,13 +41,16 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
         ids = study.filter(query, aspect=aspect, where=where, ids=selection)
         if sense:
             ids = list(study.connectives(sense, about, ids=ids)["id"].unique())
+    with outcome:
+        label(f"{len(ids):,} of {len(study.filter()):,} texts")
         if selection is not None:
             small(f"Selected: {state.recall('selection source')}")
-        label(f"{len(ids):,} of {len(study.filter()):,} texts")
         if query or where or sense or selection is not None:
             st.button("Show all texts", icon=":material/filter_alt_off:", on_click=clear)
     if not ids and not allow_none:
-        raise nothing_to_show("No text passes the search and filters in the sidebar. Loosen them.")
+        raise nothing_to_show(
+            "No text passes the search and filters in the sidebar. Loosen them, or show all texts."
+        )
     return ids
 
 
@@ -107,7 +111,7 @@ def _metadata_filters(metadata: pd.DataFrame) -> dict[str, Any]:
     if not varied:
         return {}
     where = {}
-    for name in st.multiselect("Filter by", varied, placeholder="Metadata", **kept("columns")):
+    for name in st.multiselect("Filter by", varied, placeholder="A column", **kept("columns")):
         small(name)
         options = kept(f"where {state.recall('cleared', 0)} {name}")
         values = metadata[name]

@@ -11,23 +11,12 @@ from aspectlens.figures.markup import stylesheet
 from aspectlens.models.device import device_label
 from aspectlens.study.folder import MANIFEST
 from pages.shared import state, work
+from pages.shared.demos import offer_demos
+from pages.shared.menu import page_name, show_heading, show_menu
 from pages.shared.widgets import ASSETS, asset, label, notice, small
 
 _log = logging.getLogger("aspectlens.dashboard")
 
-_MENU = {
-    "Home": ("app.py", "home"),
-    "Lens": ("pages/lens.py", "tune"),
-    "Read": ("pages/read.py", "ink_highlighter"),
-    "Screen": ("pages/screen.py", "checklist"),
-    "Neighbours": ("pages/neighbors.py", "compare_arrows"),
-    "Maps": ("pages/maps.py", "scatter_plot"),
-    "Words": ("pages/words.py", "bar_chart"),
-    "Matrix": ("pages/matrix.py", "grid_on"),
-    "Summaries": ("pages/summaries.py", "format_quote"),
-    "Topics": ("pages/topics.py", "category"),
-    "Export": ("pages/export.py", "archive"),
-}
 _STYLED_ASPECTS = 40  # after so many, colours and underlines have come round together
 
 
@@ -42,13 +31,9 @@ def frame(title: str, question: str) -> Iterator[None]:
     st.html(f"<style>{asset('dashboard.css')}{stylesheet(_STYLED_ASPECTS)}</style>")
     st.logo(icon, size="large")
     state.write_address()
-    with st.sidebar, st.container(gap="xsmall"):
-        for name, (page, symbol) in _MENU.items():
-            st.page_link(
-                page, label=name, icon=f":material/{symbol}:", query_params=state.address()
-            )
-    heading = "AspectLens" if title == "Home" else title
-    st.html(f'<div class="al-heading"><h1>{heading}</h1><p>{question}</p></div>')
+    st.session_state["page"] = page_name(title)
+    show_menu(title)
+    show_heading(title, question)
     with plain_errors():
         yield
 
@@ -81,19 +66,34 @@ def require_study() -> Study:
     """The open study, as far as it has been analysed. Without one the page ends here."""
     folder = state.open_folder()
     if folder is None:
-        notice("No study is open. On the home page, try the demo or bring your own files.")
-        st.page_link("app.py", label="Go to the home page", icon=":material/home:")
+        _offer_ways_in()
         raise nothing_to_show()
     running = work.ANALYSES.is_running(folder)
-    with st.container():
+    with (status := st.container()):
         work.show_analysis(folder)
     if work.records_done(folder) == 0 and work.ANALYSES.get(folder) is not None:
+        if running:
+            small(
+                "This page fills as soon as the first texts are read. The work goes on even if you "
+                "close the tab. A lens's first use downloads its model."
+            )
         if running or (folder / MANIFEST).exists():
             raise nothing_to_show()
         raise nothing_to_show("Nothing was analysed. Start again from the home page.")
-    study = state.load_study(folder)
+    with status, st.spinner("Opening the study"):
+        study = state.load_study(folder)
     work.ensure_maps(folder, study)
-    with st.sidebar, st.container(gap=None, border=True):
+    with st.sidebar, st.container(gap=None, key="study"):
         label(study.name)
         small(f"{study.lens.name} lens, run on the {device_label(study.settings['device'])}")
     return study
+
+
+def _offer_ways_in() -> None:
+    with st.container(border=True, width=560, key="ways-in"):
+        label("No study is open")
+        if state.waiting_texts():
+            st.page_link("pages/lens.py", label="Name your texts' aspects", icon=":material/tune:")
+        st.page_link("app.py", label="Bring your texts, or open a study", icon=":material/upload:")
+        small("Or see this page with a demo of fictional, model-written texts:")
+        offer_demos(st.session_state["page"])

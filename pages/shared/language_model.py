@@ -9,7 +9,7 @@ from aspectlens.figures.records import headline
 from aspectlens.progress import Progress
 from aspectlens.study.background import Jobs
 from aspectlens.topics.language import LanguageModel
-from aspectlens.topics.language_settings import PLAIN, SIZES, VARIANTS
+from aspectlens.topics.language.settings import PLAIN, SIZES, VARIANTS
 from pages.shared import state, work
 from pages.shared.filters import kept
 from pages.shared.widgets import download, label, notice, small
@@ -25,13 +25,10 @@ _SIZE_NAMES = {
 
 
 def show_language_model(study: Study, ids: list[str]) -> None:
-    model, job = study.language_model, _TRAININGS.get(state.study_folder())
-    if job is not None and job.running:
-        work.watch(job, "language model")
-        small("You can use other pages meanwhile.")
+    if work.follow(_TRAININGS.get(state.study_folder()), "language model"):
+        small("You can use the other pages meanwhile.")
         return
-    if job is not None and job.error:
-        notice(job.error, "error")
+    model = study.language_model
     if model is None:
         small(
             "A language model learns to predict your texts word by word, helped by their topics. "

@@ -1,4 +1,4 @@
-"""Work that a page does only when asked, and shows for as long as the question stays the same."""
+"""Work that a tab asks for, whose answer is shown for as long as the question stays the same."""
 
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar, cast
@@ -11,6 +11,7 @@ from pages.shared import state, work
 from pages.shared.widgets import notice
 
 Answer = TypeVar("Answer")
+_SECONDS_WITHOUT_A_BAR = 1.5
 
 
 class Request(Generic[Answer]):
@@ -24,8 +25,17 @@ class Request(Generic[Answer]):
     def button(self, label: str) -> None:
         # A callback would ask the last run's question, and so miss what was typed just now.
         if st.button(label, type="primary", disabled=self.running) and not self.running:
-            state.keep(self._name, (self._question, Job(self._ask)))
+            self._start()
             st.rerun()
+
+    def answer_at_once(self) -> Answer | None:
+        """As `answer`, with no button to press: a new question takes the place of the last."""
+        if self._job is None or self._asked != self._question:
+            self._start().wait(_SECONDS_WITHOUT_A_BAR)
+            self.running = self._job is not None and self._job.running
+        if (answer := self.answer()) is None and not self.running:
+            self.button("Try again")
+        return answer
 
     def answer(self) -> Answer | None:
         """Shows the progress or the error while there is no answer."""
@@ -36,3 +46,10 @@ class Request(Generic[Answer]):
                 notice(self._job.error, "error")
             return cast(Answer | None, self._job.result)
         return None
+
+    def _start(self) -> Job:
+        if self._job is not None:
+            self._job.cancel()
+        self._asked, self._job = self._question, Job(self._ask)
+        state.keep(self._name, (self._asked, self._job))
+        return self._job

@@ -7,11 +7,11 @@ import streamlit as st
 
 from aspectlens import InputError, Study
 from aspectlens.corpus.report import counted
-from aspectlens.corpus.span_files import parse_spans
 from aspectlens.figures.correcting import score_table, verdict
 from aspectlens.study.background import Jobs
-from pages.shared import state, work
-from pages.shared.widgets import label, notice, small
+from aspectlens.study.store import read_study
+from pages.shared import sources, state, work
+from pages.shared.widgets import label, notice, save_button, small
 
 _REVISIONS = Jobs()
 _FORMATS = {"jsonl": "JSON Lines", "spacy": "spaCy DocBin"}
@@ -54,8 +54,9 @@ def _start(action: Callable[..., object]) -> None:
     study = state.load_study(folder)
     state.keep("revised at", _moment(study))
     # A study of its own, so that no page finds its lens changed halfway through a run.
-    own = Study(study._contents, folder)
-    _REVISIONS.start(folder, lambda progress: action(own, progress=progress))
+    _REVISIONS.start(
+        folder, lambda progress: action(Study(read_study(folder), folder), progress=progress)
+    )
 
 
 def _moment(study: Study) -> tuple[int, int]:
@@ -77,13 +78,8 @@ def _show_version(study: Study, busy: bool) -> None:
                 on_click=_start,
                 args=(Study.roll_back_lens,),
             )
-            st.download_button(
-                "Save the lens",
-                study._contents.setup.lens_file,
-                f"lens-v{study.lens.version}.safetensors",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+            name = f"lens-v{study.lens.version}.safetensors"
+            save_button("Save the lens", study.save_lens, name, icon=":material/download:")
 
 
 def _offer_import(busy: bool) -> None:
@@ -95,8 +91,7 @@ def _offer_import(busy: bool) -> None:
             return
         state.keep("span files", state.recall("span files", 0) + 1)
         try:
-            table = parse_spans(file.getvalue(), file.name)
-            report = state.load_study(state.study_folder())._import_spans(table)
+            report = state.load_study(state.study_folder()).import_spans(sources.saved(file))
         except InputError as error:
             state.keep("span import", (str(error), "error"))
         else:
@@ -113,12 +108,11 @@ def _offer_export(study: Study, ids: list[str]) -> None:
     with st.popover("Export spans", icon=":material/download:"):
         for scope, chosen in scopes.items():
             for format, name in _FORMATS.items():
-                st.download_button(
+                save_button(
                     f"{scope} as {name}",
-                    partial(study._span_file, format, chosen),
+                    partial(study.export_spans, ids=chosen),
                     f"spans.{format}",
                     key=f"spans-{scope}-{format}",
                     disabled=not chosen,
-                    on_click="ignore",
                     type="tertiary",
                 )

@@ -16,7 +16,7 @@ from aspectlens.files import write_atomically
 from aspectlens.progress import Progress
 from aspectlens.study.background import Job
 from pages.shared import work
-from pages.shared.widgets import notice, small
+from pages.shared.widgets import small
 
 _ROLES = {
     "text": "Text",
@@ -25,7 +25,7 @@ _ROLES = {
     "rating": "Rating",
     "date": "Date",
     "reviewer": "Reviewer",
-    "item": "Item",
+    "item": "Item or branch",
 }
 _DATE_ORDERS = {"Automatic": None, "Day first": True, "Month first": False}
 
@@ -88,13 +88,7 @@ def _pubmed_results() -> list[Path]:
     if asked:
         _start_search(query, int(limit), email)
     job = st.session_state.get("search")
-    if job is None:
-        return []
-    if job.running:
-        work.watch(job, "search")
-    elif job.error:
-        notice(job.error, "error")
-    elif job.result:
+    if not work.follow(job, "search") and job is not None and job.result:
         st.button("Discard these results", on_click=st.session_state.pop, args=("search",))
         return [job.result]
     return []
@@ -131,7 +125,8 @@ def _table_options(path: Path) -> dict[str, Any]:
             if sheet != look.sheet:
                 options["sheet"] = sheet
                 look = _preview(path, sheet)
-        st.dataframe(look.rows.head(5).astype("str"), hide_index=True)
+        narrow = dict.fromkeys(look.columns, st.column_config.TextColumn(width=110))
+        st.dataframe(look.rows.head(3).astype("str"), hide_index=True, column_config=narrow)
         cells = [*st.columns(4), *st.columns(4)]
         for cell, (role, title) in zip(cells, _ROLES.items(), strict=False):
             guess = look.guesses.get(role) or ""

@@ -1,15 +1,42 @@
 """The open study and the open text. Both are in the address too, so they survive a reload."""
 
 import json
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from aspectlens import Study
+from aspectlens import Corpus, InputError, Study
 from aspectlens.study import library
 from aspectlens.study.folder import read_manifest
 from aspectlens.study.store import expecting_format, read_study
+
+_OPENINGS_APART = 10  # a growing study is opened again after so many times as long as that takes
+
+
+class _Opened:
+    """One folder's study in memory. It never holds two versions, as a large one takes gigabytes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._study: Study | None = None
+        self._version, self._recent_until = "", 0.0
+
+    def study(self, version: str) -> Study:
+        with self._lock:
+            if self._study is None or not (version == self._version or self._is_recent_enough()):
+                self._study, started = None, time.monotonic()
+                self._study = Study(read_study(self._folder), self._folder)
+                self._version = version
+                self._recent_until = started + _OPENINGS_APART * (time.monotonic() - started)
+            return self._study
+
+    def _is_recent_enough(self) -> bool:
+        listing = library.describe(self._folder)
+        return listing.done < listing.records and time.monotonic() < self._recent_until
 
 
 def open_folder() -> Path | None:
@@ -27,22 +54,39 @@ def study_folder() -> Path:
 
 def choose_folder(folder: Path) -> None:
     st.session_state["folder"] = folder.resolve()
-    st.session_state.pop("waiting for a lens", None)
+    set_waiting_texts(None)
+
+
+def waiting_texts() -> tuple[str, Corpus] | None:
+    """Texts that the home page has read and that have no lens yet, with their study's name."""
+    return st.session_state.get("waiting for a lens")
+
+
+def set_waiting_texts(named: tuple[str, Corpus] | None) -> None:
+    st.session_state["waiting for a lens"] = named
+
+
+def lens_kind() -> str | None:
+    """The open study's, told without opening it."""
+    with suppress(InputError, KeyError, TypeError):
+        if folder := open_folder():
+            return str(read_manifest(folder)["lens"]["kind"])
+    return None
 
 
 def load_study(folder: Path) -> Study:
     """The study as it is on disk now, shared by every tab."""
     manifest = read_manifest(folder)
     # Edits come at every click and key, so a change to them alone opens nothing again.
-    study = _load(folder, json.dumps({**manifest, "edits": None}))
+    study = _opened(folder).study(json.dumps({**manifest, "edits": None}))
     with expecting_format(folder):
         study._follow_edits(manifest["edits"])
     return study
 
 
-@st.cache_resource(max_entries=3, show_spinner="Opening the study")
-def _load(folder: Path, version: str) -> Study:
-    return Study(read_study(folder), folder)
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _opened(folder: Path) -> _Opened:
+    return _Opened(folder)
 
 
 def study_version() -> str:

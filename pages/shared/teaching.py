@@ -11,7 +11,6 @@ from aspectlens.corpus.model import CORE_COLUMNS, ORIGINAL_FIELDS
 from aspectlens.figures import training
 from aspectlens.figures.lens_panels import sample_texts
 from aspectlens.figures.markup import aspect_key
-from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.teaching import tables, train_lens
 from aspectlens.lenses.teaching.report import TrainingReport
 from aspectlens.study import analyze
@@ -78,18 +77,16 @@ def _read(path: Path, source: str) -> pd.DataFrame:
 
 def _owner() -> Path:
     """A training belongs to the open study, or to this tab's files that wait for a lens."""
-    return sources.scratch() if "waiting for a lens" in st.session_state else state.study_folder()
+    return sources.scratch() if state.waiting_texts() else state.study_folder()
 
 
 def trained_lens() -> Lens:
     """The latest training's result. Until there is one, the page ends here."""
     job = _TRAININGS.get(_owner())
-    if job is not None and job.running:
-        work.watch(job, "training")
+    if work.follow(job, "training"):
         small("This takes a few minutes at most. You can use the other pages meanwhile.")
         raise nothing_to_show()
     if job is not None and job.error:
-        notice(job.error, "error")
         raise nothing_to_show()
     if job is None or not isinstance(job.result, Lens):
         raise nothing_to_show(
@@ -98,13 +95,6 @@ def trained_lens() -> Lens:
             "learn from, and press Train. A thousand texts or more make a useful lens."
         )
     return job.result
-
-
-def opened_lens() -> Lens:
-    upload = st.file_uploader("A trained lens", type="safetensors")
-    if upload is None:
-        raise nothing_to_show("Choose a lens file that you or a colleague trained and saved.")
-    return restore_lens(upload.getvalue())
 
 
 def show_lens(corpus: Corpus, lens: Lens) -> None:

@@ -15,9 +15,6 @@ _TERMS_SHOWN = 10
 
 
 def show_topics(study: Study) -> None:
-    """Shows nothing for a lens without sentiments."""
-    if not study.lens.sentiments:
-        return
     st.html(f"<style>{asset('matrix.css')}</style>")
     _show_terms(study)
     _show_plot(study)
@@ -25,13 +22,12 @@ def show_topics(study: Study) -> None:
 
 def _show_terms(study: Study) -> None:
     terms = study.joint_terms(_TERMS_SHOWN)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("Joint topics", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        small(
+            "The terms of each sentiment and aspect, best first. They were learnt with the lens, "
+            "so the filters do not change them."
+        )
         download("joint-terms", table=lambda: terms)
-    small(
-        "The terms of each sentiment and aspect, best first. They were learnt with the lens, "
-        "so the filters do not change them. Click one to read its texts."
-    )
     if clicked := clickable(joint_term_table(study, terms), key="joint terms")[1]:
         aspect, term = json.loads(clicked)
         query = f'"{term}"'
@@ -43,11 +39,11 @@ def _show_terms(study: Study) -> None:
 def _show_plot(study: Study) -> None:
     points = study.topic_plot()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("Topic plot", anchor=False)
+        st.subheader("How the terms lie", anchor=False)
         download("topic-plot", figure=lambda: printed.topics_figure(points), table=lambda: points)
     small(
-        "Near points are alike in meaning; each term is drawn towards its joint topic. "
-        "Drag to zoom in, and double-click to zoom out."
+        "Near points are alike in meaning; a star, or joint topic, joins a sentiment and an "
+        "aspect. Drag to zoom in, and double-click to zoom out."
     )
     figure = topic_plot(points, dark=st.context.theme.type == "dark")
     st.plotly_chart(figure, key="topic plot", config={"displayModeBar": False})

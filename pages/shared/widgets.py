@@ -1,9 +1,10 @@
 """Small pieces of a page. Streamlit reads labels as Markdown, so users' text goes through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +16,8 @@ from aspectlens.figures.sheets import to_csv
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 _FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
+
+Offer = tuple[str, Callable[[], bytes]]  # a menu entry's title, and what makes its file
 
 
 def asset(name: str) -> str:
@@ -49,30 +52,49 @@ def clickable(html: str, *, key: str) -> tuple[str, str]:
     return action, value
 
 
+def switch(name: str, choices: Sequence[str], **options: Any) -> str:
+    """A row of views of which one is shown, at first the first."""
+    chosen = st.segmented_control(
+        name, choices, default=choices[0], required=True, label_visibility="collapsed", **options
+    )
+    return str(chosen)
+
+
 def download(
     name: str,
     *,
     figure: Callable[[], Figure] | None = None,
     table: Callable[[], pd.DataFrame] | None = None,
-    key: str = "",
+    others: Mapping[str, Offer] | None = None,
 ) -> None:
-    """The download menu. Nothing is drawn or written until it is asked for."""
-    offers: dict[str, tuple[str, Callable[[], bytes]]] = {}
+    """The download menu; `others` go by suffix. Nothing is made until it is asked for."""
+    offers: dict[str, Offer] = {}
     if figure is not None:
         for suffix, title in _FIGURE_FORMATS.items():
             offers[suffix] = f"Figure as {title}", partial(_render, figure, suffix)
     if table is not None:
         offers["csv"] = "Table as CSV", lambda: to_csv(table())
     with st.popover("Download", icon=":material/download:"):
-        for suffix, (title, make) in offers.items():
+        for suffix, (title, make) in {**offers, **(others or {})}.items():
             st.download_button(
                 title,
                 make,
                 file_name=f"{name}.{suffix}",
-                key=f"download-{key or name}-{suffix}",
+                key=f"download-{name}-{suffix}",
                 on_click="ignore",
                 type="tertiary",
             )
+
+
+def save_button(title: str, save: Callable[[Path], None], file_name: str, **options: Any) -> None:
+    """Offer the file that `save` writes."""
+
+    def content() -> bytes:
+        with TemporaryDirectory() as folder:
+            save(Path(folder) / file_name)
+            return (Path(folder) / file_name).read_bytes()
+
+    st.download_button(title, content, file_name, on_click="ignore", **options)
 
 
 def _render(figure: Callable[[], Figure], suffix: str) -> bytes:

@@ -1,5 +1,6 @@
 """The dashboard's background work. It belongs to the process, so it survives a closed tab."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,7 @@ from pages.shared.widgets import notice
 ANALYSES = Jobs()
 MAPS = Jobs()
 TOPIC_FITS = Jobs()
+_SECONDS_TO_TELL_THE_PACE = 8
 
 
 def start_analysis(
@@ -72,11 +74,37 @@ def watch(job: Job, key: str, until: Callable[[], bool] = lambda: False) -> None
         count = f": {done:,} of {total:,}" if total > 1 else ""
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(
-                min(done / max(total, 1), 1.0), "Stopping" if job.cancelled else stage + count
+                min(done / max(total, 1), 1.0),
+                "Stopping" if job.cancelled else stage + count + _time_left(job, key),
             )
             st.button("Cancel", key=f"cancel-{key}", on_click=job.cancel, disabled=job.cancelled)
 
     progress_bar()
+
+
+def _time_left(job: Job, key: str) -> str:
+    """Of the present stage, at the pace between the first and the latest advance that were seen."""
+    (stage, done, total), now = job.status, time.monotonic()
+    watched, first, latest = st.session_state.get(f"pace of {key}", (None, None, None))
+    if watched != (id(job), stage):
+        first = latest = (now, done)
+    elif done > latest[1]:
+        latest = (now, done)
+    st.session_state[f"pace of {key}"] = ((id(job), stage), first, latest)
+    if (seconds := latest[0] - first[0]) < _SECONDS_TO_TELL_THE_PACE:
+        return ""
+    minutes = round(seconds * (total - done) / (latest[1] - first[1]) / 60)
+    return f", about {minutes:,} min left" if minutes else ""
+
+
+def follow(job: Job | None, key: str) -> bool:
+    """Show a job's progress or its error. Returns whether it is still running."""
+    if job is not None and job.running:
+        watch(job, key)
+        return True
+    if job is not None and job.error:
+        notice(job.error, "error")
+    return False
 
 
 def show_analysis(folder: Path) -> None:

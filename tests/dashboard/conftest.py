@@ -11,19 +11,29 @@ def address(browser):
         yield running_at
 
 
-@pytest.fixture
-def dashboard(browser, address):
-    """A new tab on the home page. It must raise no error and ask no other address."""
+@pytest.fixture(scope="package")
+def window(browser):
+    """Shared, so that Streamlit's scripts are fetched and compiled once. Sessions are per tab."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        problems = []
-        context.on("weberror", lambda error: problems.append(error.error))
-        context.on(
-            "request",
-            lambda request: (
-                request.url.startswith((address, "blob:", "data:")) or problems.append(request.url)
-            ),
-        )
-        yield Dashboard(context.new_page(), address)
+        yield context
+
+
+@pytest.fixture
+def dashboard(window, address):
+    """A new tab on the home page. It must raise no error and ask no other address."""
+    problems = []
+    own = (f"{address}/", "blob:", "data:")
+    listeners = {
+        "weberror": lambda error: problems.append(error.error),
+        "request": lambda request: request.url.startswith(own) or problems.append(request.url),
+    }
+    for event, listener in listeners.items():
+        window.on(event, listener)
+    yield Dashboard(window.new_page(), address)
+    for event, listener in listeners.items():
+        window.remove_listener(event, listener)
+    for page in window.pages:
+        page.close()
     assert problems == []
 
 

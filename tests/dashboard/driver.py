@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
+from aspectlens.study import library
+from pages.shared.menu import STEPS
+
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -24,13 +27,23 @@ def serve(*arguments):
             server.communicate()
 
 
+def route(page, folder):
+    """The address of a page on a saved study, after the server's own."""
+    library.remember(folder)
+    return f"{page}?study={library.key_of(folder)}"
+
+
+def _heading(page):
+    return "AspectLens" if page == "Home" else page
+
+
 class Dashboard:
-    def __init__(self, page, address):
+    def __init__(self, page, address, start=""):
         self.page = page
         self.address = address
         self.sidebar = page.get_by_test_id("stSidebar")
         page.set_default_timeout(PATIENCE_MS)
-        page.goto(address)
+        page.goto(f"{address}/{start}")
 
     def settle(self):
         """Wait until the script has run and nothing of the previous run is left."""
@@ -48,8 +61,18 @@ class Dashboard:
         self.settle()
 
     def go(self, name):
-        self.sidebar.get_by_role("link", name=name).click()
-        expect(self.page.locator("h1")).to_have_text("AspectLens" if name == "Home" else name)
+        """By the sidebar to the page's step, unless the heading already offers the page."""
+        tab = self.page.locator(".st-key-heading").get_by_role("link", name=name)
+        step, (first, *_) = next((s, pages) for s, (_, pages) in STEPS.items() if name in pages)
+        if not tab.count():
+            self.sidebar.get_by_role("link", name=step, exact=True).click()
+            self._arrive(first)
+        if self.page.locator("h1").inner_text() != _heading(name):
+            tab.click()
+            self._arrive(name)
+
+    def _arrive(self, name):
+        expect(self.page.locator("h1")).to_have_text(_heading(name))
         self.settle()
 
     def choose(self, label, option):

@@ -8,8 +8,7 @@ def test_from_a_spreadsheet_through_a_new_lens_to_a_matrix_cell(dashboard, demo_
     page, workbook = dashboard.page, tmp_path / "reviews.xlsx"
     pd.read_csv(demo_file.with_name("fictional-reviews.csv")).to_excel(workbook, index=False)
     dashboard.upload(workbook)
-    dashboard.choose("Lens", "my own aspects")
-    dashboard.click("Name them")
+    dashboard.click("Name my own aspects")
 
     dashboard.type("Aspects", "food: pizza, taste; service: waiter, pizza")
     dashboard.see("in two aspects")

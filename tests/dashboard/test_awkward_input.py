@@ -8,10 +8,15 @@ from playwright.sync_api import expect
 AWKWARD = Path(__file__).parents[1] / "corpus" / "awkward"
 
 
-def test_pages_without_a_study_say_what_to_do(dashboard):
-    for name in ("Lens", "Read", "Neighbours", "Maps", "Words", "Matrix", "Export"):
+def test_pages_without_a_study_say_what_to_do_and_offer_a_demo(dashboard):
+    for name in ("Lens", "Read", "Neighbours", "Maps", "Matrix", "Export", "Words"):
         dashboard.go(name)
         dashboard.see("No study is open")
+
+    dashboard.click("Trial abstracts")
+
+    dashboard.see("60 of 60 texts")
+    expect(dashboard.page.locator("h1")).to_have_text("Words")
 
 
 def test_an_empty_file_is_explained(dashboard, tmp_path):

@@ -46,6 +46,7 @@ def test_a_reader_filters_by_sense_and_aspect_and_counts_connectives(dashboard, 
 
     dashboard.click("Show all texts")
     dashboard.go("Words")
+    dashboard.click("Connectives", role="radio")
     expect(page.locator(".al-counts tr").nth(1).locator("td")).to_have_text(
         ["because", "cause", "2", "2", "100%"]
     )

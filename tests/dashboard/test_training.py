@@ -10,8 +10,7 @@ def test_from_a_rating_column_through_a_lens_file_to_highlights(dashboard, tmp_p
     ]
     reviews.write_text("\n".join(["review,*mood*,first", *rows]))
     dashboard.upload(reviews)
-    dashboard.choose("Lens", "my own aspects")
-    dashboard.click("Name them")
+    dashboard.click("Name my own aspects")
     dashboard.click("From examples", role="radio")
 
     dashboard.choose("Aspects", "first")

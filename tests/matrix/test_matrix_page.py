@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 import aspectlens as al
 from aspectlens.study.library import key_of
-from pages.shared import topics, widgets, work
+from pages.shared import heat_maps, topics, widgets, work
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 
@@ -51,7 +51,7 @@ def show(tmp_path, monkeypatch):
     def open_page(study, page="matrix"):
         screen = Screen(study, tmp_path, page)
         monkeypatch.setattr(work, "ensure_maps", lambda folder, study: None)
-        for module in (widgets, topics):
+        for module in (widgets, heat_maps, topics):
             monkeypatch.setattr(module, "clickable", screen.clickable)
         return screen.open()
 
@@ -136,6 +136,7 @@ def test_a_missing_aspect_is_named(show, marked_study):
 @pytest.mark.parametrize(("aspect", "within"), [("food", "food"), ("service", None)])
 def test_a_joint_term_leads_to_its_texts(show, reviews, aspect, within):
     screen = show(reviews, "words")
+    screen.widget("segmented_control", "View").set_value("Praise and blame").run()
 
     screen.click("joint terms", "term", json.dumps([aspect, "pizza"]))
 

@@ -9,9 +9,15 @@ from aspectlens.corpus.report import counted
 from aspectlens.figures.markup import as_html
 from aspectlens.figures.panels import button, columns
 from aspectlens.figures.records import headline
+from aspectlens.study import Study
 from aspectlens.topics.model import Topics
 
 _TYPICAL_LENGTH = 150
+
+
+def topic_column(study: Study) -> str:
+    """The column of `Study.metadata` that holds each text's topic."""
+    return study._texts.topic_facet
 
 
 def describe(topics: Topics) -> str:

@@ -1,5 +1,6 @@
 """A matrix for the dashboard: a table of buttons, the texts behind a cell, and trends."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -27,6 +28,11 @@ _PHRASES_PER_TEXT = 4
 _MOST_TICKS = 5
 _MOST_SPLITS = 4
 _DASHES = ("solid", "dash", "dot", "dashdot")
+_INTERVAL = re.compile(r", with its [^.]* interval")
+TREND_HINT = (
+    "Is each share rising or falling? The true share is likely to lie within the band. "
+    f"Lines leave out the columns of fewer than {_FEWEST_TO_SHADE} texts."
+)
 
 
 @dataclass(frozen=True)
@@ -87,10 +93,11 @@ def cell_of(matrix: Matrix, row: int, column: int) -> Cell:
     return Cell(count, color, opacity, lines, name)
 
 
-def caption(matrix: Matrix) -> str:
+def caption(matrix: Matrix, *, intervals: bool = True) -> str:
+    note = matrix.note if intervals else _INTERVAL.sub("", matrix.note)
     if matrix.kind == "gaps" or not np.isin(matrix.totals, range(1, _FEWEST_TO_SHADE)).any():
-        return matrix.note
-    return f"{matrix.note} Shares of fewer than {_FEWEST_TO_SHADE} texts are not shaded."
+        return note
+    return f"{note} Shares of fewer than {_FEWEST_TO_SHADE} texts are not shaded."
 
 
 def matrix_html(study: Study, matrix: Matrix) -> str:
@@ -116,8 +123,9 @@ def matrix_html(study: Study, matrix: Matrix) -> str:
         ]
         body.append(f"<tbody><tr>{opening}{'</tr><tr>'.join(lines)}</tr></tbody>")
     corner = as_html(f"{rows.name} by {columns.name}")
+    timeline = " timeline" * (columns.places is not None)
     return (
-        f'<div class="al-matrix {matrix.kind}"><table aria-label="{corner}"><thead><tr>'
+        f'<div class="al-matrix {matrix.kind}{timeline}"><table aria-label="{corner}"><thead><tr>'
         f'<td colspan="{1 + split}">{corner}</td>{head}</tr></thead>{"".join(body)}</table></div>'
     )
 
@@ -187,7 +195,7 @@ def trend_caption(matrix: Matrix) -> str:
 def trend_chart(lines: Sequence[Line], ticks: Sequence[tuple[float, str]]) -> go.Figure:
     bands, curves = [], []
     for line in lines:
-        points = line.points
+        points = line.points[line.points["of"] >= _FEWEST_TO_SHADE]
         bands.append(
             go.Scatter(
                 x=[*points["place"], *points["place"][::-1]],
@@ -206,7 +214,10 @@ def trend_chart(lines: Sequence[Line], ticks: Sequence[tuple[float, str]]) -> go
                 hovertemplate="%{text}<extra></extra>",
                 mode="lines+markers",
                 line={"color": line.color, "dash": _DASHES[line.style % len(_DASHES)]},
-                marker={"symbol": palette.marker(line.style)[0], "size": 7},
+                marker={
+                    "symbol": palette.marker(line.style)[0],
+                    "size": 7 if len(points) < 20 else 4,
+                },
             )
         )
     return go.Figure([*bands, *curves]).update_layout(
@@ -263,12 +274,15 @@ def _cell_html(matrix: Matrix, row: int, column: int) -> str:
     if not cell.lines:
         return '<td class="gap" aria-label="no texts"></td>'
     content = f"<b>{cell.lines[0]}</b> " + "".join(f"<small>{x}</small>" for x in cell.lines[1:])
+    few = ' class="few"' * (
+        matrix.kind != "gaps" and int(matrix.totals[row, column]) < _FEWEST_TO_SHADE
+    )
     if not cell.count:
-        return f"<td><div>{content}</div></td>"
+        return f"<td{few}><div>{content}</div></td>"
     spoken = counted(cell.count, "text") if matrix.kind == "gaps" else " ".join(cell.lines)
     label = as_html(f"{cell.name}: {spoken}")
     return (
-        f'<td><button data-action="cell" data-value="{row} {column}" aria-label="{label}" '
+        f'<td{few}><button data-action="cell" data-value="{row} {column}" aria-label="{label}" '
         f'title="{label}" style="background: {_rgba(cell.color, cell.opacity)}">'
         f"{content}</button></td>"
     )

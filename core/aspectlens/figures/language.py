@@ -8,7 +8,7 @@ import pandas as pd
 from aspectlens.corpus.report import counted
 from aspectlens.figures.markup import as_html
 from aspectlens.topics.language import LanguageModel
-from aspectlens.topics.language_settings import VARIANTS
+from aspectlens.topics.language.settings import VARIANTS
 
 
 def describe(model: LanguageModel) -> str:

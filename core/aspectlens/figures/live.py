@@ -100,7 +100,7 @@ def word_bars(words: pd.DataFrame, color: str) -> go.Figure:
         height=60 + 23 * len(words),
         margin={"l": 0, "r": 8, "t": 0, "b": 0},
         bargap=0.3,
-        xaxis={"range": [0, 1], "fixedrange": True, "title": "Activation"},
+        xaxis={"range": [0, 1], "fixedrange": True, "title": "How strongly it lights up"},
         yaxis={"autorange": "reversed", "type": "category", "fixedrange": True, "dtick": 1},
     )
     return figure
@@ -131,7 +131,7 @@ def _point_groups(
             (
                 category,
                 points[points["value"] == category],
-                {"color": data.category_color(category), "symbol": palette.marker(index)[0]},
+                {"color": data.colors[category], "symbol": palette.marker(index)[0]},
             )
             for index, category in enumerate(data.categories)
         ]

@@ -22,8 +22,11 @@ class MapData:
     points: pd.DataFrame  # id, x, y, region, selected, and `value` when coloured by metadata
     regions: pd.DataFrame  # region, x, y, texts: where each name goes, largest first
     color_by: str | None
-    categories: list[str]  # the values in legend order; empty for numbers, dates or no colouring
-    colors: dict[str, str]  # of each category
+    colors: dict[str, str]  # of each value, in legend order; empty for numbers, dates or no values
+
+    @property
+    def categories(self) -> list[str]:
+        return list(self.colors)
 
     def category_color(self, category: str) -> str:
         return self.colors[category]
@@ -59,15 +62,19 @@ def map_data(
     color = palette.color(study.lens.spaces.index(aspect))
     colors = _category_colors(categories, study.lens.sentiments)
     by_umap = not preview and study._texts.layout(aspect).by_umap
-    return MapData(aspect, color, preview, by_umap, points, regions, color_by, categories, colors)
+    return MapData(aspect, color, preview, by_umap, points, regions, color_by, colors)
 
 
 def _category_colors(categories: list[str], sentiments: list[str]) -> dict[str, str]:
     if set(categories) <= {*sentiments, NEUTRAL, MIXED, NO_VALUE}:
-        colors = {name: palette.sentiment_color(name, sentiments) for name in categories}
-        return {**colors, MIXED: palette.MIXED}
-    colors = dict(zip(categories, palette.MANY_COLORS, strict=False))
-    return {**colors, OTHER: palette.MUTED}
+        return {
+            name: palette.MIXED if name == MIXED else palette.sentiment_color(name, sentiments)
+            for name in categories
+        }
+    return {
+        name: palette.MUTED if name == OTHER else palette.MANY_COLORS[index]
+        for index, name in enumerate(categories)
+    }
 
 
 def _commonest(values: pd.Series, most: int) -> tuple[pd.Series, list[str]]:

@@ -13,6 +13,7 @@ from aspectlens.progress import Progress, no_progress
 from aspectlens.study import Study
 from aspectlens.summaries import Comparison, Summary
 from aspectlens.summaries.leniency import HARSH, LENIENT
+from aspectlens.views.facets import is_ordered
 
 _CONTEXT = 90  # characters on each side of a quote
 _NOTHING = "Nothing to quote."
@@ -62,6 +63,25 @@ def per_side(comparison: Comparison, a: str, b: str) -> list[Section]:
         Section(f"Only {b}", comparison.only_b),
         Section("Both", comparison.both),
     ]
+
+
+def grouping_columns(study: Study, ids: Sequence[str]) -> list[str]:
+    """Those that sort these texts into groups: imported ones first, and of those the coarsest."""
+    metadata, imported = study.metadata(), study.table.columns
+    chosen = metadata.loc[list(ids)]
+    ranks = {
+        # "item" is the import's copy of a column with a better name.
+        str(name): (name not in imported, is_ordered(values), count, name == "item")
+        for name, values in chosen.items()
+        if 1 < (count := values.nunique()) < len(metadata)
+    }
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def groups_of(study: Study, column: str, ids: Sequence[str]) -> pd.Series:
+    """By id, the group of each of these texts that has one. Dates go by month."""
+    groups = study._groups(column).set_axis(study.table["id"])
+    return groups.loc[list(ids)].dropna().astype("str")
 
 
 def usual_length(study: Study) -> int:
@@ -153,9 +173,7 @@ def _quote(study: Study, place: str, text: str, sentiment: str, support: int) ->
             f'data-mark="{as_html(palette.sentiment_mark(sentiment, names))}" '
             f'style="background:{color}"></i>'
         )
-    count = "<small>1 text</small>"
-    if support > 1:
-        count = button(counted(support, "text"), "agreeing", place)
+    count = button(counted(support, "text"), "agreeing", place) if support > 1 else ""
     quote = button(f"“{as_html(text)}”{mark}", "quote", place, "al-link")
     return f'<li style="border-color:{color}"><span dir="auto">{quote}</span>{count}</li>'
 

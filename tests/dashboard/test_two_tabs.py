@@ -1,0 +1,60 @@
+"""Two tabs of one browser, on different studies whose texts have the same ids."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import aspectlens as al
+from tests.dashboard.driver import Dashboard, route
+
+
+@pytest.fixture
+def tabs(dashboard, demo_file, tmp_path):
+    trials = pd.read_csv(demo_file)
+    for name, rows in (("first", trials[:11]), ("second", trials[-9:])):
+        study = al.analyze(rows.assign(id=[f"t{n}" for n in range(len(rows))]))
+        study.draw_maps()  # so few texts need no UMAP
+        study.save(tmp_path / name)
+    dashboard.page.goto(f"{dashboard.address}/{route('read', tmp_path / 'first')}")
+    page = dashboard.page.context.new_page()
+    return dashboard, Dashboard(page, dashboard.address, route("read", tmp_path / "second"))
+
+
+def test_texts_filters_selections_jobs_and_reloads_stay_in_their_own_tab(tabs):
+    first, second = tabs
+    for tab, position in ((first, 3), (second, 5)):
+        tab.page.locator(".al-item").nth(position).click()
+        tab.see(f"id: t{position}")
+
+    second.type("Search", "t5")
+    first.go("Matrix")
+    assert first.count() == 11
+    first.page.locator("[data-action=cell]").first.click()
+    first.start("Read these")
+    selected = first.count()
+    assert 0 < selected < 11
+    second.go("Topics")
+    second.see("1 of 9 texts")
+    expect(second.page.get_by_text("Selected:")).to_have_count(0)
+    second.click("Show all texts")
+
+    first.go("Topics")
+    assert first.count() == selected
+    first.click("Show all texts")
+    first.page.get_by_role("button", name="Find topics in 11 texts").click()
+    expect(first.page.locator("[role=progressbar], .al-topic").first).to_be_visible()
+    second.page.reload()
+    second.see("Find topics in 9 texts")
+    expect(second.page.get_by_role("progressbar")).to_have_count(0)
+    expect(first.page.locator(".al-topic").first).to_be_visible()
+
+    first.go("Read")
+    first.page.locator(".al-item").nth(7).click()
+    first.see("id: t7")
+    first.settle()
+    second.go("Read")
+    second.see("id: t5")
+    expect(second.page.locator(".al-text-topics")).to_have_count(0)
+    first.page.reload()
+    first.see("11 of 11 texts")
+    first.see("id: t7")
