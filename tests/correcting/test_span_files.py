@@ -105,6 +105,14 @@ def test_other_tools_spellings_are_read(content):
     assert parse_spans(content, "spans")["spans"].tolist() == [[FOOD]]
 
 
+def test_labels_that_differ_in_letter_case_are_one():
+    records = ({"text": TEXT, "spans": [{**FOOD, "label": label}]} for label in ("food", "FOOD"))
+
+    table = parse_spans(lines(*records), "spans")
+
+    assert table[["spans", "aspects"]].to_numpy().tolist() == [[[FOOD], ["food"]]] * 2
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -164,6 +164,9 @@ def test_both_kinds_of_labelled_file_read_alike(tmp_path, encoding):
     expected = [(row["text"], ((11, 13, "Contingency.Cause"),))]
 
     assert read_labelled(tmp_path / "a.jsonl") == read_labelled(tmp_path / "a.txt") == expected
+    row["connectives"][0] |= {"start": 9.0, "end": "14"}
+    (tmp_path / "list.txt").write_text(json.dumps([row], indent=1), encoding)
+    assert read_labelled(tmp_path / "list.txt") == expected
 
 
 @pytest.mark.parametrize(

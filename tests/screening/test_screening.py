@@ -157,3 +157,7 @@ def test_the_command_takes_marks_ranks_and_writes_them(study, tmp_path):
     failed = CliRunner().invoke(app, ["screen", folder, *options])
     assert isinstance(failed.exception, al.InputError)
     assert "ask Kim" in str(failed.exception)
+
+    for ids, message in (([FIRST, "", THIRD], "without an id"), ([FIRST] * 3, "keeps and drops")):
+        marks.assign(id=ids).to_csv(given, index=False)
+        assert message in str(CliRunner().invoke(app, ["screen", folder, *options]).exception)

@@ -7,7 +7,7 @@ import typer
 
 from aspectlens.cli.options import Folder
 from aspectlens.cli.output import echo
-from aspectlens.corpus import read
+from aspectlens.corpus.reading import read_columns
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
 from aspectlens.study import Study, load
@@ -46,7 +46,7 @@ def screen(
     if out is not None and out.suffix.lower() not in (".csv", ".ris"):
         raise InputError(f"{out} is no name for the marked records. End it with .csv or .ris.")
     opened = load(study.expanduser())
-    changes: dict[str, str | None] = {} if marks is None else {**_read_marks(marks, column)}
+    changes: dict[str, str | None] = {} if marks is None else {**_read_marks(marks, column, opened)}
     for ids, mark in ((keep, KEEP), (drop, DROP), (clear, None)):
         changes |= dict.fromkeys(ids or [], mark)
     if changes:
@@ -56,17 +56,23 @@ def screen(
         _write(opened, out.expanduser())
 
 
-def _read_marks(path: Path, column: str) -> dict[str, str]:
-    table = read(path, id="id", text=column, title="").table
-    marks = {}
-    for text_id, cell in zip(table["id"], table["text"], strict=True):
-        if (spelling := cell.strip().lower()) in _SPELLINGS:
-            marks[text_id] = _SPELLINGS[spelling]
-        elif spelling not in _UNDECIDED:
+def _read_marks(path: Path, column: str, study: Study) -> dict[str, str]:
+    marks: dict[str, str] = {}
+    for typed, cell in read_columns(path, "id", column):
+        if (spelling := cell.strip().lower()) in _UNDECIDED:
+            continue
+        if spelling not in _SPELLINGS:
             raise InputError(
-                f"{path} has {cell[:40]!r} for the id {text_id!r}, which is no mark. "
+                f"{path} has {cell[:40]!r} for the id {typed!r}, which is no mark. "
                 "Write keep or drop, or leave it blank, or name another column with --column."
             )
+        if not (typed := typed.strip()):
+            raise InputError(f"{path} has a mark without an id. Add the id, or delete the row.")
+        # Our CSV guards "-a1" with an apostrophe, and pandas writes 12 as 12.0.
+        forms = (typed, typed.removeprefix("'"), typed.removesuffix(".0"))
+        text_id = next((form for form in forms if form in study), typed)
+        if marks.setdefault(text_id, _SPELLINGS[spelling]) != _SPELLINGS[spelling]:
+            raise InputError(f"{path} both keeps and drops {text_id!r}. Leave it one mark.")
     return marks
 
 

@@ -44,6 +44,12 @@ def as_label(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
+def as_offset(value: object) -> int | None:
+    """Spreadsheets and pandas write 12 as "12" or 12.0."""
+    digits = as_text(value).strip()
+    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 12 else None
+
+
 def name_key(name: str) -> str:
     """One key for Review Text, review_text and reviewText."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))

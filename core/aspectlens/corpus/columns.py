@@ -108,7 +108,7 @@ def named(columns: Columns, keys: Sequence[str]) -> list[str]:
 def guess_roles(columns: Columns, chosen: Mapping[str, str | None]) -> Guess:
     """Fill the roles that the user left open. In `chosen`, "" means that there is none."""
     roles = {
-        role: _find(columns, role, name) if name else None
+        role: find_column(columns, role, name) if name else None
         for role, name in chosen.items()
         if name is not None
     }
@@ -134,7 +134,7 @@ def listed(names: Sequence[str]) -> str:
     return shown + (", ..." if len(names) > 30 else "")
 
 
-def _find(columns: Columns, role: str, wanted: str) -> str:
+def find_column(columns: Columns, role: str, wanted: str) -> str:
     forms: list[Callable[[str], str]] = [str, str.casefold, name_key]
     for form in forms:
         for name in columns:

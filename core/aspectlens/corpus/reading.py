@@ -10,7 +10,7 @@ import pandas as pd
 from aspectlens.corpus.assembly import assemble
 from aspectlens.corpus.cells import as_label
 from aspectlens.corpus.citations import citation_row
-from aspectlens.corpus.columns import ROLES, guess_roles
+from aspectlens.corpus.columns import ROLES, find_column, guess_roles
 from aspectlens.corpus.formats.detect import NotReadable, parse
 from aspectlens.corpus.formats.parsed import Parsed
 from aspectlens.corpus.model import CITATION_COLUMNS, ORIGINAL_FIELDS, Corpus
@@ -80,6 +80,20 @@ def preview(path: str | Path, *, sheet: str | None = None, encoding: str | None 
         found = parsed.format, parsed.encoding, parsed.sheets, parsed.sheet
         return Preview(*found, tuple(columns), guesses, rows)
     raise _no_records(path)
+
+
+def read_columns(path: str | Path, id: str, text: str) -> list[tuple[str, str]]:
+    """Two columns of a table as they are typed. `read` would mend blank and repeated ids."""
+    pairs: list[tuple[str, str]] = []
+    for name, parsed in parsed_files(path, [], None, None, tabular=True):
+        with naming(name):
+            if not parsed.columns:
+                raise InputError("It is not a table. Save it as CSV or xlsx.")
+            ids, texts = (find_column(parsed.columns, *one) for one in (("id", id), ("text", text)))
+        pairs += zip(parsed.columns[ids], parsed.columns[texts], strict=True)
+    if not pairs:
+        raise _no_records(path)
+    return pairs
 
 
 def _no_records(*paths: str | Path) -> InputError:

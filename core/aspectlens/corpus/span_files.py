@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from aspectlens.corpus import limits
-from aspectlens.corpus.cells import as_label, as_text, encodable
+from aspectlens.corpus.cells import as_label, as_offset, as_text, encodable
 from aspectlens.corpus.decoding import decode
 from aspectlens.corpus.formats.docbin import read_docbin, write_docbin
 from aspectlens.corpus.formats.structured import json_values
@@ -60,10 +60,13 @@ def _table(sources: Iterable[Source], name: str) -> pd.DataFrame:
                 rows += [_checked(one, at) for at, one in enumerate(records) if _is_accepted(one)]
     if not has_spans:
         raise InputError(f"{name}: It holds no spans. Each line should look like {_EXAMPLE}")
-    labels = list(dict.fromkeys(span["label"] for row in rows for span in row["spans"]))
+    spellings: dict[str, str] = {}  # "FOOD" and "food" are one label
+    for span in (span for row in rows for span in row["spans"]):
+        span["label"] = spellings.setdefault(span["label"].casefold(), span["label"])
     for row in rows:
+        named = [spellings.get(name.casefold(), name) for name in row["aspects"]]
         own = (span["label"] for span in row["spans"])
-        row["aspects"] = list(dict.fromkeys([*(row["aspects"] or labels), *own]))
+        row["aspects"] = list(dict.fromkeys([*(named or spellings.values()), *own]))
     return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[:3], "str"))
 
 
@@ -125,7 +128,7 @@ def _named(span: Any, where: str) -> Record:
         span = dict(zip(("start", "end", "label"), span, strict=False))
     if not isinstance(span, dict):
         span = {}
-    start, end = (_offset(span.get(at, span.get(f"{at}_offset"))) for at in ("start", "end"))
+    start, end = (as_offset(span.get(at, span.get(f"{at}_offset"))) for at in ("start", "end"))
     label = as_label(as_text(span.get("label", span.get("aspect"))))
     field = span.get("field") or "text"
     if start is None or end is None or not label or field not in ("title", "text"):
@@ -175,9 +178,3 @@ def _checked_span(span: Record, fields: dict[str, str], where: str) -> Record:
     if sentiment := as_label(as_text(span.get("sentiment"))):
         found["sentiment"] = sentiment
     return {**found, "field": field} if field == "title" else found
-
-
-def _offset(value: object) -> int | None:
-    """Spreadsheets and pandas write 12 as "12" or 12.0."""
-    digits = as_text(value).strip()
-    return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 12 else None

@@ -6,13 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aspectlens.corpus.cells import as_offset
+from aspectlens.corpus.formats.structured import json_values
 from aspectlens.corpus.sentences import split_sentences
+from aspectlens.corpus.sources import naming
 from aspectlens.corpus.text_files import read_lines
 from aspectlens.discourse.senses import full_sense
 from aspectlens.errors import InputError
 
 _MARK = re.compile(r"\{([^{}|]+)(?:\|([^{}|]*))?\}")
-_JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_JSON_LIST = re.compile(r'\s*\[\s*\{\s*"')
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _WORDS = re.compile(r"\w(?:.*[\w\u0300-\u036f])?", re.DOTALL)
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
 _COUNTING = "Count characters from 0, and leave the end out."
@@ -32,19 +36,23 @@ class Labelled(NamedTuple):
 
 def read_labelled(path: Path) -> list[Labelled]:
     """A text on each line: JSON with `text` and `connectives`, or plain with {marks|sense}."""
-    lines = read_lines(path)
-    is_json = any(_JSON_START.match(line) for line in lines)
+    entries, unit = read_lines(path), "line"
+    if _JSON_LIST.match(whole := "\n".join(entries)):
+        with naming(str(path)):
+            entries, unit = [json.dumps(row) for row in next(json_values(whole))], "record"
+    is_json = any(map(_JSON_OBJECT.match, entries))
     examples = []
-    for number, line in enumerate(lines, start=1):
-        if line.strip() and not line.startswith("# "):
+    for number, entry in enumerate(entries, start=1):
+        if entry.strip() and not entry.startswith("# "):
+            where = f"{path}, {unit} {number}"
             try:
-                examples.append(from_row(json.loads(line)) if is_json else from_marked(line))
+                examples.append(from_row(json.loads(entry)) if is_json else from_marked(entry))
             except InputError as error:
-                raise InputError(f"{path}, line {number}: {error}") from error
+                raise InputError(f"{where}: {error}") from error
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
                 raise InputError(
-                    f'{path}, line {number}, is not JSON of the form {{"text": "So we left.", '
-                    '"connectives": [{"start": 0, "end": 2, "sense": "cause"}]}. Mend that line.'
+                    f'{where}, is not JSON of the form {{"text": "So we left.", '
+                    f'"connectives": [{{"start": 0, "end": 2, "sense": "cause"}}]}}. Mend it.'
                 ) from error
     _check_marks(path, examples)
     return examples
@@ -81,8 +89,11 @@ def from_marked(line: str) -> Labelled:
     return Labelled(plain, tuple(_tag(plain, *span) for span in spans))
 
 
-def _tag(text: str, start: int, end: int, sense: str | None) -> Tag:
+def _tag(text: str, first: object, last: object, sense: str | None) -> Tag:
     """Without the spaces and punctuation that a selection often takes in."""
+    start, end = as_offset(first), as_offset(last)
+    if start is None or end is None:
+        raise InputError(f"{first!r} to {last!r} are not whole numbers. {_COUNTING}")
     words = _WORDS.search(text, start, end) if 0 <= start < end <= len(text) else None
     if not words:
         raise InputError(f"the connective from {start} to {end} holds no word. {_COUNTING}")
