@@ -1,7 +1,10 @@
+import io
 import json
 import re
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import aspectlens as al
 from aspectlens.figures.bundle import report
@@ -91,7 +94,12 @@ def test_its_policy_allows_nothing_from_outside(demo_bundle):
 def test_a_large_corpus_stays_under_15_mb_and_says_what_is_left_out():
     study = al.analyze(["<" * 60_000] * 60)  # each sign takes six bytes in the file
 
-    html = report_of(study, pictures=[("A map", bytes(2_500_000))] * 3)
+    noise = io.BytesIO()  # which does not pack
+    Image.frombytes("RGB", (900, 900), np.random.default_rng(0).bytes(3 * 900**2)).save(
+        noise, "png"
+    )
+
+    html = report_of(study, pictures=[("A map", noise.getvalue())] * 3)
 
     kept = len(texts_in(html))
     assert 14_000_000 < len(html) < 15_000_000

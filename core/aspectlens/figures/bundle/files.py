@@ -6,27 +6,33 @@ from collections.abc import Iterator
 from aspectlens.corpus import ORIGINAL_FIELDS, to_ris
 from aspectlens.errors import InputError
 from aspectlens.figures.bundle.methods import describe_methods
-from aspectlens.figures.bundle.plates import PLATES
+from aspectlens.figures.bundle.plates import PLATES, Plate
 from aspectlens.figures.bundle.report import report_html
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.figures.printed import FORMATS, render
 from aspectlens.figures.screening import marks_by_id
-from aspectlens.figures.sheets import to_csv, to_xlsx
+from aspectlens.figures.sheets import to_csv
+from aspectlens.figures.workbook import to_xlsx
 from aspectlens.progress import Progress
 
 File = tuple[str, bytes]  # a path within the bundle, and its content
 
+_RESULTS = "Working out the results"
 _FIGURES = "Drawing the figures"
 _TABLES = "Writing the tables"
 
 
 def bundle_files(scope: Scope, progress: Progress) -> Iterator[File]:
     _draw_maps(scope, progress)
+    progress(_RESULTS, 0, len(PLATES) + 1)
     methods = describe_methods(scope, umap_failed=not scope.study.has_maps)
     yield "methods.txt", _encoded(methods + "\n")
 
-    plates = [plate for make in PLATES for plate in make(scope)]
+    plates: list[Plate] = []
+    for done, make in enumerate(PLATES, start=1):
+        progress(_RESULTS, done, len(PLATES) + 1)
+        plates += make(scope)
     pictures = []
     for done, plate in enumerate(plates):
         progress(_FIGURES, done, len(plates))
@@ -59,15 +65,12 @@ def _draw_maps(scope: Scope, progress: Progress) -> None:
 
 def _tables(scope: Scope, progress: Progress) -> Iterator[File]:
     tables = {}
-    steps = len(TABLES) + 1
     for done, (name, make) in enumerate(TABLES.items()):
-        progress(_TABLES, done, steps)
+        progress(_TABLES, done, len(TABLES))
         if (table := make(scope)) is not None:
             tables[name] = table
             yield f"tables/{name}.csv", to_csv(table)
-    progress(_TABLES, steps - 1, steps)
-    yield "tables.xlsx", to_xlsx(tables)
-    progress(_TABLES, steps, steps)
+    yield "tables.xlsx", to_xlsx(tables, progress=progress)
 
 
 def _keywords(scope: Scope) -> dict[str, list[str]]:

@@ -135,7 +135,7 @@ def _findings(scope: Scope) -> Iterator[str]:
         levels = [f"{max(thresholds.values()):g}"]
     yield (
         "Each word received a gate between 0 and 1 per aspect, and runs of words whose gates "
-        f"reached {_listed(levels) or 'its threshold'} were extracted as phrases."
+        f"reached {_listed(levels) or 'a threshold'} were extracted as phrases."
     )
     if scope.is_selection:
         yield f"Results are reported for a selection of {len(scope.ids):,} of these texts."
@@ -144,6 +144,7 @@ def _findings(scope: Scope) -> Iterator[str]:
     yield f"The number of texts with at least one phrase was {_listed(counts)}."
     smoothed = f"averaged over {scope.window} words and " if scope.window > 1 else ""
     yield f"For display, gates were {smoothed}min-max normalised within each text."
+    yield "The text shown as an example was chosen for its strong highlights."
     yield "Top words were ranked by mean gate, shrunk towards zero for rare words."
 
 
@@ -170,8 +171,10 @@ def _maps(scope: Scope) -> Iterator[str]:
     yield f"Each map shows the gate-weighted vectors of the texts{whole} that have its aspect."
     if by_umap:
         yield f"For {_listed(by_umap)}, they were laid out with UMAP ({_umap_settings(by_umap)})."
-    if sampled := [space for space, layout in by_umap.items() if layout.distinct >= MOST_FOR_UMAP]:
-        yield f"For {_listed(sampled)}, UMAP was fitted to a random sample of {MOST_FOR_UMAP:,}."
+    sampled = {s: one for s, one in by_umap.items() if one.distinct >= MOST_FOR_UMAP and one.placed}
+    if sampled:
+        size = max(one.distinct for one in sampled.values())
+        yield f"For {_listed(sampled)}, UMAP was fitted to a random sample of {size:,}."
     if by_pca:
         yield (
             f"For {_listed(by_pca)}, they were laid out by principal component analysis (PCA), "

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from aspectlens.figures.bundle.discovered import topic_matrices
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.discovered import describe
-from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.printed import (
     map_figure,
     matrix_figure,
@@ -20,11 +19,12 @@ from aspectlens.figures.printed import (
     words_figure,
 )
 from aspectlens.figures.printed.discovered import topic_sizes_figure
-from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure
+from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure, summary_pages
 
 _WORDS_SHOWN = 20
 _MOST_TOPICS_SPREAD = 30  # more rows than these run off the page
 _EXAMPLE_LENGTH = 1_200  # characters: about a quarter of a page
+_FEWEST_EXAMPLES = 20
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,18 @@ def top_words(scope: Scope) -> Iterator[Plate]:
 
 
 def example_text(scope: Scope) -> Iterator[Plate]:
-    """Of the texts with the most aspects, the one nearest to a handy length."""
-    misfits = (scope.records["text"].str.len() - _EXAMPLE_LENGTH).abs()
-    lacking = [sum(not found for found in scope.phrases[id].values()) for id in scope.ids]
-    *_, chosen = min(zip(lacking, misfits, scope.ids, strict=True))
+    """A text of a handy length whose aspects' best phrases are the strongest in sum."""
+    misfits = (scope.records["text"].str.len() - _EXAMPLE_LENGTH).abs().set_axis(scope.ids)
+    handy = misfits.nsmallest(max(len(misfits) // 10, _FEWEST_EXAMPLES)).index
+    spans = scope.spans[scope.spans["id"].isin(handy)]
+    strengths = spans.groupby(["id", "aspect"])["score"].max().groupby("id").sum()
+    chosen = str(strengths.reindex(handy, fill_value=0).idxmax())
     draw = partial(text_figure, scope.study, chosen, window=scope.window)
     yield Plate("highlighted-text", "An example of a highlighted text", draw)
 
 
 def matrices(scope: Scope) -> Iterator[Plate]:
-    for number, matrix in enumerate(usual_matrices(scope.study, scope.ids), start=1):
+    for number, matrix in enumerate(scope.matrices, start=1):
         by = matrix.columns.name
         name = "gap-map" if matrix.kind == "gaps" else _file_name("matrix", number, by)
         yield Plate(name, f"Matrix of {matrix.rows.name} by {by}", partial(matrix_figure, matrix))
@@ -72,9 +74,11 @@ def topic_plot(scope: Scope) -> Iterator[Plate]:
 
 def summaries(scope: Scope) -> Iterator[Plate]:
     study = scope.study
-    if scope.summaries:
-        draw = partial(summaries_figure, scope.summaries, study.lens.sentiments)
-        yield Plate("summaries", "Summaries in verbatim quotes", draw)
+    sentiments = study.lens.sentiments
+    for number, page in enumerate(summary_pages(scope.summaries, sentiments), start=1):
+        name = "summaries" if number == 1 else f"summaries-{number}"
+        draw = partial(summaries_figure, page, sentiments)
+        yield Plate(name, "Summaries in verbatim quotes", draw)
     if study.knows_leniency:
         tables = study.reviewers(ids=scope.ids), study.item_ratings(ids=scope.ids)
         if tables[0]["leniency"].notna().any():

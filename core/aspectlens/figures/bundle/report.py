@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import io
 from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
+from PIL import Image
+
 from aspectlens.corpus.report import counted
-from aspectlens.figures.bundle.report_texts import LONGEST_FIELD, as_json, pack_texts
+from aspectlens.figures.bundle.report_texts import LONGEST_FIELD, STAGE, as_json, pack_texts
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.markup import as_html, stylesheet
 from aspectlens.figures.palette import sentiment_color, sentiment_mark
@@ -15,17 +18,19 @@ from aspectlens.figures.shading import SHADE_LEVELS
 from aspectlens.progress import Progress
 
 MOST_BYTES = 14_500_000
-_MOST_PICTURE_BYTES = 4_000_000
+_MOST_PICTURE_BYTES = 5_000_000
 _ROOM_FOR_NOTES = 2_000
 _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_METHODS = 200, 2_000, 50_000
 _MOST_NOTES = 20
 _WIDE_PIXELS = 1_500
+_MOST_PIXELS = 16_383  # on a side, in WebP
 
 
 def report_html(
     scope: Scope, methods: str, pictures: Sequence[tuple[str, bytes]], progress: Progress
 ) -> bytes:
     """`pictures` are titles and PNG files. Texts get the room that the rest leaves."""
+    progress(STAGE, 0, len(scope.ids))
     figures = _figures(pictures)
     notes = list(scope.notes)
     if scope.is_selection:
@@ -86,11 +91,13 @@ def _sentiment_signs(names: list[str]) -> list[tuple[str, str, str]]:
 def _figures(pictures: Sequence[tuple[str, bytes]]) -> list[str]:
     figures, size = [], 0
     for title, png in pictures:
-        width = int.from_bytes(png[16:20])  # from the file's header
+        picture, webp = Image.open(io.BytesIO(png)), io.BytesIO()
+        picture.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
+        picture.save(webp, "webp", lossless=True, method=1, quality=20)  # a third of the size
         figure = (
-            f'<img class="{"double" if width > _WIDE_PIXELS else "single"}" '
+            f'<img class="{"double" if picture.width > _WIDE_PIXELS else "single"}" '
             f'alt="{_brief(title, _LONGEST_NAME)}" '
-            f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+            f'src="data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}">'
         )
         if size + len(figure) <= _MOST_PICTURE_BYTES:
             figures.append(figure)

@@ -19,7 +19,7 @@ Record = Mapping[str, Any]
 LONGEST_FIELD = 50_000
 _LONGEST_DETAIL = 120
 _DETAILS = ("authors", "journal", "year", "item", "date", "rating")
-_STAGE = "Writing the report"
+STAGE = "Writing the report"
 
 
 def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], int]:
@@ -29,7 +29,7 @@ def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], 
     cut = 0
     for values in records.itertuples(index=False):
         if len(packed) % 200 == 0:
-            progress(_STAGE, len(packed), len(records))
+            progress(STAGE, len(packed), len(records))
         entry = _entry(scope, dict(zip(records.columns, values, strict=True)))
         text = as_json(entry)
         room -= len(text.encode(errors="replace")) + len(",\n")
@@ -37,7 +37,7 @@ def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], 
             break
         packed.append(text)
         cut += entry["cut"]
-    progress(_STAGE, len(records), len(records))
+    progress(STAGE, len(records), len(records))
     return packed, cut
 
 

@@ -9,10 +9,13 @@ import pandas as pd
 
 from aspectlens.corpus.report import counted
 from aspectlens.errors import InputError
+from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.map_data import MapData, map_data
 from aspectlens.figures.quotes import Section, per_aspect, per_leniency, usual_length
+from aspectlens.lenses.base import SENTIMENT_SPACE
 from aspectlens.study import Study
 from aspectlens.views.highlights import highlight
+from aspectlens.views.matrix import Matrix
 
 
 @dataclass(frozen=True)
@@ -72,10 +75,21 @@ class Scope:
     def maps(self) -> list[MapData]:
         """One per space: previews, if the study's maps have not been drawn."""
         study = self.study
+        felt = SENTIMENT_SPACE if SENTIMENT_SPACE in study.metadata() else None
         return [
-            map_data(study, space, selected=self.ids, preview=not study.has_maps)
+            map_data(
+                study,
+                space,
+                color_by=None if space in study.aspects else felt,
+                selected=self.ids,
+                preview=not study.has_maps,
+            )
             for space in study.lens.spaces
         ]
+
+    @cached_property
+    def matrices(self) -> list[Matrix]:
+        return usual_matrices(self.study, self.ids)
 
     @cached_property
     def summaries(self) -> list[Section]:

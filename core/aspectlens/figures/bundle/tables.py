@@ -12,7 +12,6 @@ from aspectlens.figures.bundle import discovered
 from aspectlens.figures.bundle.language import generated_sentences, language_model_epochs
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.summaries import item_ratings, reviewers, summaries
-from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.screening import with_marks
 
 _TOP_WORDS = 100
@@ -65,13 +64,11 @@ def topic_plot(scope: Scope) -> pd.DataFrame | None:
 
 def matrix(scope: Scope) -> pd.DataFrame | None:
     """The cells of every matrix in the bundle's figures."""
-    found = usual_matrices(scope.study, scope.ids)
-    return _stacked([(one.columns.name, one.table()) for one in found], "by")
+    return _stacked([(one.columns.name, one.table()) for one in scope.matrices], "by")
 
 
 def trends(scope: Scope) -> pd.DataFrame | None:
-    found = usual_matrices(scope.study, scope.ids)
-    ordered = [one for one in found if one.columns.places is not None]
+    ordered = [one for one in scope.matrices if one.columns.places is not None]
     return _stacked([(one.columns.name, one.trends()) for one in ordered], "by")
 
 

@@ -1,6 +1,6 @@
 """Keys to a figure's colours. Each function returns where the next thing may start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -36,6 +36,13 @@ def legend(
         canvas.text(x + indent, top + SMALL, shown)
         x += indent + width + _GAP
     return top + _ROW
+
+
+def about_marks(shown: Iterable[str], sentiments: Sequence[str]) -> str:
+    """For a caption: what the sign of each sentiment in `shown` stands for."""
+    used = set(shown)
+    signs = [f"{palette.sentiment_mark(s, sentiments)[:3]} {s}" for s in sentiments if s in used]
+    return f" Signs: {', '.join(signs)}." if signs else ""
 
 
 def color_bar(canvas: Canvas, top: float, ticks: Sequence[tuple[float, str]]) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from aspectlens.errors import InputError
@@ -26,6 +27,7 @@ _PAD = 4.0
 _LONGEST_UPRIGHT = 120.0
 _NARROWEST_PANEL, _GUTTER = 150.0, 14.0
 _PLOT_HEIGHT, _SCALE_ROOM = 70.0, 22.0
+_FEWEST_TEXTS = 5
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -75,7 +77,7 @@ def trend_figure(matrix: Matrix, *, width: str = "double") -> Figure:
     room = (canvas.room + _GUTTER) / across - _GUTTER
     places = np.asarray(matrix.columns.places, dtype=float)
     ends = np.nanmin(places), np.nanmax(places)
-    top = bottom = MARGIN
+    top = bottom = canvas.heading(MARGIN, f"{matrix.rows.name} along {matrix.columns.name}")
     for index, (aspect, lines) in enumerate(panels):
         top = top if index % across else bottom
         x = canvas.left + index % across * (room + _GUTTER)
@@ -83,7 +85,16 @@ def trend_figure(matrix: Matrix, *, width: str = "double") -> Figure:
         bottom = (
             _panel(canvas, lines, ticks, ends, matrix.ceiling, x, top + 2 * BODY, room) + 2 * _PAD
         )
-    return canvas.finish(canvas.note(bottom - _PAD, trend_caption(matrix)))
+    note = trend_caption(matrix)
+    if any(len(_steady(line)) < len(line.points) for _, lines in panels for line in lines):
+        note += f" Shares of fewer than {_FEWEST_TEXTS} texts are not drawn."
+    return canvas.finish(canvas.note(bottom - _PAD, note))
+
+
+def _steady(line: Line) -> pd.DataFrame:
+    """Without the shares that swing between none and all, if that leaves a line."""
+    enough = line.points[line.points["of"] >= _FEWEST_TEXTS]
+    return enough if len(enough) > 1 else line.points
 
 
 def _names(matrix: Matrix, side: Side) -> list[str]:
@@ -157,7 +168,7 @@ def _panel(
         canvas.text(at, bottom + 3 + SMALL, label, color=GREY, ha="center")
     baseline = bottom + _PAD + _LINE
     for line in lines:
-        points, baseline = line.points, baseline + _LINE
+        points, baseline = _steady(line), baseline + _LINE
         look: dict[str, Any] = {
             "color": line.color,
             "linewidth": 0.9,

@@ -20,31 +20,49 @@ from aspectlens.figures.printed.canvas import (
     SMALL,
     Canvas,
 )
-from aspectlens.figures.printed.legends import legend
+from aspectlens.figures.printed.legends import about_marks, legend
 from aspectlens.figures.printed.rendering import print_settings
 from aspectlens.figures.printed.wrapping import wrap
 from aspectlens.figures.quotes import Section, in_brief
+from aspectlens.summaries import Summary
 
 _LINE = SMALL * LEADING
 _INDENT, _SOURCE_ROOM = 5.0, 105.0
+_QUOTE_ROOM, _HEAD, _FOOT = 386.0, BODY + 11, 30.0
 _BARS_HEIGHT = 70.0
 _MOST_ITEMS = 15
 _ROW = 10.0
 
 
 @print_settings()
+def summary_pages(sections: Sequence[Section], sentiments: Sequence[str]) -> list[list[Section]]:
+    """None is split, since half of a balanced summary would be all praise."""
+    pages: list[list[Section]] = []
+    free = 0.0
+    for section in sections:
+        lines = _lines(section.summary, sentiments)
+        height = _HEAD + _LINE * bool(section.summary.keywords)
+        height += sum(len(own) * _LINE + 1 for own in lines)
+        if height > free:
+            pages.append([])
+            free = PAGE_HEIGHT - _FOOT
+        pages[-1].append(section)
+        free -= height
+    return pages
+
+
+@print_settings()
 def summaries_figure(sections: Sequence[Section], sentiments: Sequence[str]) -> Figure:
     """As many of the summaries as fit on a page."""
     canvas, top = Canvas("double"), MARGIN
-    room = canvas.room - _INDENT - _SOURCE_ROOM - 8
+    shown = next(iter(summary_pages(sections, sentiments)), [])
     caption = "Verbatim quotes, each with how many texts say the same and the id of its source."
-    for done, (title, summary, _) in enumerate(sections):
-        quotes = summary.sentences.to_dict("records")
-        lines = [_lines(quote["text"], quote["sentiment"], sentiments, room) for quote in quotes]
-        # Half of a balanced summary would be all praise.
-        if done and top + sum(len(own) * _LINE + 1 for own in lines) > PAGE_HEIGHT - 55:
-            caption += f" The first {done} of {len(sections)} summaries."
-            break
+    felt = (name for section in shown for name in section.summary.sentences["sentiment"])
+    caption += about_marks(felt, sentiments)
+    if len(shown) < len(sections):
+        caption += f" The first {len(shown)} of {len(sections)} summaries."
+    for title, summary, _ in shown:
+        quotes, lines = summary.sentences.to_dict("records"), _lines(summary, sentiments)
         canvas.text(canvas.left, top + BODY, title, size=BODY, bold=True, room=canvas.room / 2)
         brief = in_brief(summary)
         canvas.text(canvas.right, top + BODY, brief, color=GREY, ha="right", room=canvas.room / 2)
@@ -63,16 +81,20 @@ def summaries_figure(sections: Sequence[Section], sentiments: Sequence[str]) -> 
     return canvas.finish(canvas.note(top, caption))
 
 
-def _lines(quote: str, sentiment: str, sentiments: Sequence[str], room: float) -> list[str]:
-    text = f"{palette.sentiment_mark(sentiment, sentiments)} “{' '.join(quote.split())}”"
-    return [text[start:end] for start, end in wrap(text, room, SMALL)]
+def _lines(summary: Summary, sentiments: Sequence[str]) -> list[list[str]]:
+    """Of each quote."""
+    texts = (
+        f"{palette.sentiment_mark(sentiment, sentiments)} “{' '.join(quote.split())}”"
+        for quote, sentiment in summary.sentences[["text", "sentiment"]].to_numpy()
+    )
+    return [[text[a:b] for a, b in wrap(text, _QUOTE_ROOM, SMALL)] for text in texts]
 
 
 @print_settings()
 def leniency_figure(reviewers: pd.DataFrame, items: pd.DataFrame) -> Figure:
     """For tables from `study.reviewers` and `study.item_ratings`."""
     canvas = Canvas("single")
-    top = _spread(canvas, canvas.heading(MARGIN, "Reviewers' leniency"), reviewers)
+    top = _spread(canvas, canvas.heading(MARGIN, "Reviewers by their leniency"), reviewers)
     if len(items):
         top = _items(canvas, canvas.heading(top + 6, "Items' mean ratings"), items[:_MOST_ITEMS])
         cut = f" The {_MOST_ITEMS} most reviewed of {len(items):,} items."

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from aspectlens.figures import palette
 from aspectlens.figures.printed import fonts
 from aspectlens.figures.printed.canvas import BODY, HEADING, MARGIN, PAGE_HEIGHT, SMALL, Canvas
-from aspectlens.figures.printed.legends import legend
+from aspectlens.figures.printed.legends import about_marks, legend
 from aspectlens.figures.printed.rendering import print_settings
 from aspectlens.figures.printed.wrapping import wrap
 from aspectlens.figures.shading import SHADE_LEVELS, Look, ShadedText, shade_text
@@ -70,7 +70,10 @@ def text_figure(
         panel = _Panel(x, below + 6, panel_width, top + height, size, study.lens.sentiments)
         end, left_out = _draw_text(canvas, shaded, panel)
         bottom = max(bottom, end)
-    return canvas.finish(canvas.note(bottom + 3, _caption(id, texts[0], left_out, window)))
+    names = study.lens.sentiments
+    felt = {look.sentiment for shaded in texts for _, look in shaded.title + shaded.text}
+    signs = about_marks((names[at] for at in felt if at is not None), names)
+    return canvas.finish(canvas.note(bottom + 3, _caption(id, texts[0], left_out, window) + signs))
 
 
 def _caption(id: str, shaded: ShadedText, left_out: int, window: int) -> str:

@@ -58,6 +58,8 @@ def words_figure(study: Study, top_words: pd.DataFrame, *, width: str = "double"
 def _shared_axis(shown: pd.DataFrame, width: float) -> _Axis:
     highest = max(shown["score"], default=0) or 1
     ticks = list(MaxNLocator(3, steps=[1, 2, 2.5, 3, 4, 5, 10]).tick_values(0, highest))
+    if highest <= 1 < ticks[-1]:  # no gate is above 1
+        ticks = [0, 0.5, 1]
     longest = max((width_of(word[:60], SMALL) for word in shown["word"]), default=0)
     label_room = min(width * 0.55, longest + 1)
     bar_room = width - label_room - 3 - width_of(f"{ticks[-1]:g}", SMALL) / 2
