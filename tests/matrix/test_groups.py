@@ -1,20 +1,28 @@
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import aspectlens as al
 from aspectlens.study.jobs import add_into
-from aspectlens.views.phrase_groups import find_abbreviations, group_phrases
+from aspectlens.views.phrase_groups import find_meanings, find_terms, group_terms
 
 ODD_PIECES = [*" -(),'İ5D血\n", "quality ", "OF ", "non", "(QO)", "(İD)", "long ", "term", "'s"]
 
 
+def grouped(rows, phrases, texts=()):
+    """The row and the group of each term that counts."""
+    uses, terms = find_terms(zip(rows, phrases, strict=True), find_meanings(enumerate(texts)))
+    rows = np.array(rows, dtype=np.int64)[uses["phrase"]]
+    counted, terms = group_terms(rows, uses["term"].to_numpy(), terms)
+    return terms.iloc[uses["term"]].assign(row=rows)[counted]
+
+
 def groups(*phrases):
     """Each phrase is a text of its own."""
-    rows = tuple(range(len(phrases)))
-    return group_phrases(rows, phrases, find_abbreviations(phrases))["group"].tolist()
+    return grouped(range(len(phrases)), phrases, phrases)["group"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +83,7 @@ def test_an_adjective_without_its_noun_names_no_group():
 def test_a_highlight_cut_short_names_no_group_beside_the_whole_term():
     rows, phrases = (*range(6), 0, 6), (*["blood pressure"] * 6, "blood", "blood")
 
-    found = group_phrases(rows, phrases)
+    found = grouped(rows, phrases)
 
     assert found.loc[found["group"] == "blood", "row"].tolist() == [6]
 
@@ -83,13 +91,15 @@ def test_a_highlight_cut_short_names_no_group_beside_the_whole_term():
 def test_a_text_keeps_its_own_meaning_of_an_abbreviation():
     texts = [*["multiple sclerosis (MS)"] * 2, "morphine sulphate (MS)", "It was MS"]
 
-    found = group_phrases((2, 3), ("MS", "MS"), find_abbreviations(texts))
+    found = grouped((2, 3), ("MS", "MS"), texts)
 
     assert found["group"].tolist() == ["morphine sulphate", "multiple sclerosis"]
 
 
 def test_brackets_that_abbreviate_nothing_are_no_definition():
-    assert find_abbreviations(["a trial in Ohio (USA)", "patients (n=20)", "aspirin (Bayer)"]) == ()
+    texts = ["a trial in Ohio (USA)", "patients (n=20)", "aspirin (Bayer)"]
+
+    assert find_meanings(enumerate(texts)).empty
 
 
 @given(st.lists(st.lists(st.sampled_from(ODD_PIECES)).map("".join), max_size=4))
@@ -174,7 +184,8 @@ def test_damaged_edits_say_how_to_mend_them(trials, tmp_path):
         al.load(tmp_path).gap_map()
 
 
-def test_an_edit_holds_for_added_records(demo_file, tmp_path):
+def test_an_edit_holds_for_added_records(demo_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("aspectlens.study.phrase_terms.FEWEST_TO_KEEP", 1)  # kept terms go stale
     text = al.read(demo_file).table["text"][1]
     study = al.analyze([text])
     study.save(tmp_path)
@@ -186,3 +197,35 @@ def test_an_edit_holds_for_added_records(demo_file, tmp_path):
     for grown in (al.load(tmp_path), study.add(more)):
         terms = grown.phrase_groups("outcome")
         assert terms.loc[terms["group"] == "my outcome", "id"].nunique() == 2
+
+
+def test_groups_and_their_terms_are_counted_by_text(trials):
+    assert trials.group_sizes("outcome").to_dict() == {"pain": 3, "stroke": 1, "quality of life": 1}
+    assert trials.group_sizes("outcome", "pain").to_dict() == {"pain": 2, "knee pain": 1}
+
+
+def test_groups_follow_each_correction_and_its_undoing(trials):
+    def outcomes():
+        return trials.group_sizes("outcome").to_dict()
+
+    before = outcomes()
+    trials.correct("3", 0, len("Tai chi"), "outcome")
+    assert outcomes() == {**before, "tai chi": 1}
+    trials.correct("2", 0, len(trials.record("2")["text"]), None)
+    assert outcomes() == {**before, "tai chi": 1, "pain": 2}
+    trials.undo_correction()
+    trials.undo_correction()
+    assert outcomes() == before
+
+
+def test_only_a_large_study_keeps_its_terms(trials, tmp_path, monkeypatch):
+    trials.save(tmp_path)
+    small = (tmp_path / "manifest.json").read_bytes()
+    expected = al.load(tmp_path).phrase_groups("outcome")
+    assert (tmp_path / "manifest.json").read_bytes() == small
+
+    monkeypatch.setattr("aspectlens.study.phrase_terms.FEWEST_TO_KEEP", 4)
+    al.load(tmp_path).phrase_groups("outcome")
+    monkeypatch.delattr("aspectlens.views.phrase_groups.find_terms")
+
+    assert al.load(tmp_path).phrase_groups("outcome").equals(expected)

@@ -60,3 +60,25 @@ def test_a_date_range_includes_all_of_its_last_day():
     dates = pd.Series(pd.to_datetime(["2024-03-01 18:00", "2024-03-02 09:00", None]))
 
     assert facets.matches(dates, ("2024-02-01", "2024-03-01")).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(("anchors", "k"), [(3, 3), (40, 5), (700, 15)])
+def test_searching_in_bundles_finds_exactly_the_nearest(anchors, k):
+    rng = np.random.default_rng(0)
+    vectors, among = (rng.standard_normal((n, 8), dtype=np.float32) for n in (300, anchors))
+
+    found, closeness = neighbors.nearest_anchors(vectors, among, k)
+
+    assert np.array_equal(found, np.argsort(-(vectors @ among.T), axis=1)[:, :k])
+    assert closeness == pytest.approx(np.einsum("rd,rkd->rk", vectors, among[found]), abs=1e-5)
+
+
+def test_centring_in_place_leaves_out_the_uncounted_and_the_absent():
+    vectors = np.random.default_rng(0).standard_normal((600, 4), dtype=np.float32) + 1
+    vectors[5] = 0
+    counted = np.arange(600) % 3 > 0
+    center = neighbors.center_of(vectors[counted])
+    expected = neighbors.centered(vectors, center)
+
+    assert neighbors.center_in_place(vectors, counted) == pytest.approx(center)
+    assert vectors == pytest.approx(expected)

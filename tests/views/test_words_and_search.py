@@ -19,7 +19,7 @@ def test_a_word_seen_once_cannot_lead():
         ["aspirin of 10"] * 5 + ["rare"], {"aspirin": 0.75, "of": 1, "10": 1, "rare": 1}
     )
 
-    top = top_words(reading, ["drug"], np.ones(6, dtype=bool), n=5)
+    top = top_words(reading, ["drug"], np.ones(6, dtype=bool))
 
     assert top["word"].tolist() == ["aspirin", "rare"]
     assert top["score"].tolist() == pytest.approx([5 * 0.75 / 10, 1 / 6])
@@ -29,7 +29,7 @@ def test_a_word_seen_once_cannot_lead():
 def test_top_words_count_only_the_chosen_texts():
     reading = reading_of(["aspirin", "statin"], {"aspirin": 1, "statin": 1})
 
-    assert top_words(reading, ["drug"], np.array([False, True]), 5)["word"].tolist() == ["statin"]
+    assert top_words(reading, ["drug"], np.array([False, True]))["word"].tolist() == ["statin"]
 
 
 def test_a_group_is_named_by_what_the_others_lack():
@@ -63,3 +63,24 @@ def test_search(query, aspect, rows):
     texts = ["Severe Asthma", "no asthma", "asthmatic", "这里服务很好"]
 
     assert np.flatnonzero(search(reading_of(texts, {"Asthma": 1}), query, aspect)).tolist() == rows
+
+
+def test_the_size_of_a_block_changes_no_answer(monkeypatch):
+    texts = ["adults, heart failure", "", "heart failure in adults", "gout of adults", "gout"] * 3
+    reading = reading_of(texts, dict.fromkeys(["heart", "failure", "gout"], 0.75))
+    groups = np.arange(15) % 5 // 3
+
+    def answers():
+        words = top_words(reading, ["drug"], np.arange(15) != 8).to_dict()
+        return (
+            words,
+            name_groups(reading, 0, groups),
+            search(reading, '"heart failure"', 0).tolist(),
+        )
+
+    whole = answers()
+    monkeypatch.setattr("aspectlens.views.blocks._RECORDS_AT_ONCE", 2)
+    monkeypatch.setattr("aspectlens.views.blocks._WORDS_AT_ONCE", 3)
+
+    assert answers() == whole
+    assert whole[1] == ["heart failure", "gout"]

@@ -3,21 +3,61 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aspectlens.corpus.function_words import is_worth_listing
 from aspectlens.lenses.base import NEUTRAL, LensInfo
 from aspectlens.lenses.reading import Reading, unit_rows, with_fitting_labels
 from aspectlens.study.corrections import Highlights
+from aspectlens.study.records import Mask, Rows
+from aspectlens.views.blocks import rows_of
 
 _PLACE = ["row", "in_title", "aspect", "start", "end"]
 _NOT_SAID = -2
 _WORDS_CONSULTED = 2_000_000  # for a vector, so that a correction is quick in any study
 
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
+
+class Corrected:
+    """A reading with corrections. Only `whole` copies the records that have none."""
+
+    def __init__(self, reading: Reading, lens: LensInfo, by_row: Mapping[int, Highlights]) -> None:
+        """`by_row` must be in the order of the rows."""
+        self._reading = reading
+        self.rows = np.fromiter(by_row, dtype=np.intp)
+        self.is_corrected = np.zeros(len(reading), dtype=bool)
+        self.is_corrected[self.rows] = True
+        self.revised = _revised(reading, lens, by_row) if by_row else reading.take(self.rows)
+
+    @cached_property
+    def whole(self) -> Reading:
+        if not len(self.rows):
+            return self._reading
+        return self._reading.with_records(self.rows, self.revised)
+
+    def record(self, row: int) -> Reading:
+        if self.is_corrected[row]:
+            return self.revised.take(np.flatnonzero(self.rows == row))
+        return self._reading.take(np.array([row]))
+
+    def table(self, name: str, chosen: Mask | None = None) -> pd.DataFrame:
+        """One of the tables, or only its part for the chosen records."""
+        chosen = np.ones(len(self._reading), dtype=bool) if chosen is None else chosen
+        found, own = self._reading.tables[name], self.revised.tables[name]
+        if not (kept := chosen & ~self.is_corrected).all():
+            found = found[kept.take(found["row"])]
+        if chosen[self.rows].any():
+            own = own.assign(row=self.rows[own["row"]].astype(np.int32))
+            found = pd.concat([found, own[chosen[own["row"]]]]).sort_values("row", kind="stable")
+        return found.reset_index(drop=True)
+
+    def vectors(self, space: int) -> NDArray[np.float32]:
+        vectors = self._reading.vectors[:, space].astype(np.float32)
+        vectors[self.rows] = self.revised.vectors[:, space]
+        return vectors
 
 
 def as_arrays(lens: LensInfo, texts: list[Highlights]) -> tuple[pd.DataFrame, Mask]:
@@ -34,10 +74,7 @@ def as_arrays(lens: LensInfo, texts: list[Highlights]) -> tuple[pd.DataFrame, Ma
     return spans.astype({"in_title": bool}), judged
 
 
-def corrected(reading: Reading, lens: LensInfo, by_row: Mapping[int, Highlights]) -> Reading:
-    """`by_row` must be in the order of the rows."""
-    if not by_row:
-        return reading
+def _revised(reading: Reading, lens: LensInfo, by_row: Mapping[int, Highlights]) -> Reading:
     rows = np.fromiter(by_row, dtype=np.intp)
     own = reading.take(rows)
     spans, judged = as_arrays(lens, list(by_row.values()))
@@ -53,7 +90,7 @@ def corrected(reading: Reading, lens: LensInfo, by_row: Mapping[int, Highlights]
         vectors=_vectors(reading, rows, own, marked),
         tables=tables,
     )
-    return reading.with_records(rows, with_fitting_labels(revised))
+    return with_fitting_labels(revised)
 
 
 def _overruled(table: pd.DataFrame, users: pd.DataFrame, judged: Mask) -> pd.DataFrame:
@@ -112,10 +149,14 @@ def _guess(
 
     size = len(reading.terms)
     is_wanted = np.bincount(own.term_ids[chosen], minlength=size) > 0
-    uses = np.flatnonzero((is_wanted & reading.is_content)[reading.term_ids[:_WORDS_CONSULTED]])
+    is_telling = is_wanted.copy()
+    is_telling[is_wanted] = [
+        is_worth_listing(reading.terms[at]) for at in np.flatnonzero(is_wanted)
+    ]
+    uses = np.flatnonzero(is_telling.take(reading.term_ids[:_WORDS_CONSULTED]))
     weights = reading.gates[uses, aspect].astype(np.float32) ** 2 + 0.05
     users = sparse.csr_array(
-        (weights, (reading.term_ids[uses], reading.rows[uses])), (size, len(reading))
+        (weights, (reading.term_ids[uses], rows_of(reading, uses))), (size, len(reading))
     )
     vectors = reading.vectors[:, aspect].astype(np.float32)
     has = np.asarray(vectors.any(axis=1))

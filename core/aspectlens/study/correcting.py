@@ -13,7 +13,6 @@ from aspectlens.corpus.span_files import SPAN_FORMATS, format_spans, read_spans
 from aspectlens.errors import InputError
 from aspectlens.files import write_atomically
 from aspectlens.lenses.base import NEUTRAL
-from aspectlens.study.contents import Contents
 from aspectlens.study.corrections import (
     CORRECTIONS,
     FIELDS,
@@ -77,7 +76,7 @@ class Correcting(Questions):
             return steps[:-1]
 
         self._change_corrections(undo)
-        return [id for row, id in enumerate(self._texts.ids) if self._digest(row) in touched]
+        return [self._texts.ids[row] for row in self._texts.records.rows_with(touched)]
 
     @property
     def correction_history(self) -> list[str]:
@@ -133,12 +132,8 @@ class Correcting(Questions):
         if edits.get(CORRECTIONS, []) != self._texts.steps:
             self._renew(self._contents)
 
-    def _renew(self, contents: Contents) -> None:
-        """Forget all that any part of the study has cached, in one step for other threads' sake."""
-        self.__dict__ = type(self)(contents, self._folder).__dict__
-
     def _digest(self, row: int) -> str:
-        return self._contents.setup.digests[row]
+        return self._texts.records.digest(row)
 
 
 def _check_range(record: pd.Series, field: str, start: object, end: object) -> None:

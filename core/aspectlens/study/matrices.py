@@ -1,8 +1,7 @@
 """A study's matrices, and the user's edits to its groups of phrases."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,31 +9,21 @@ from numpy.typing import NDArray
 
 from aspectlens.errors import InputError
 from aspectlens.study.folder import MANIFEST
+from aspectlens.study.named_groups import GroupEdit, NamedGroups
+from aspectlens.study.phrase_terms import Attach, PhraseTerms
+from aspectlens.study.records import Ids
 from aspectlens.study.texts import NEUTRAL, Texts, position_of
-from aspectlens.views import phrase_groups
 from aspectlens.views.matrix import Matrix, Side, plain_side, split
 
 GROUP_EDITS = "groups"  # their key in a study's edits
-_LONGEST_NAME = 120
 _INTERVAL = "with its 95% Wilson interval"
-
-Ids = Iterable[str] | None
-
-
-class GroupEdit(TypedDict):
-    """Keys, not positions, so that an edit also holds for records that are added later."""
-
-    aspect: str
-    name: str  # "" hides the terms
-    keys: list[str]
-    heads: list[str]  # terms that come to join these follow them
-    summary: str
 
 
 class Matrices:
-    def __init__(self, texts: Texts) -> None:
+    def __init__(self, texts: Texts, attach: Attach) -> None:
         self._texts = texts
-        self._terms: dict[str, pd.DataFrame] = {}
+        self._terms = PhraseTerms(texts, attach)
+        self._groups: dict[str, NamedGroups] = {}
 
     @property
     def edits(self) -> list[GroupEdit]:
@@ -74,8 +63,9 @@ class Matrices:
 
     def by_metadata(self, by: str, period: str | None, sentiments: bool, ids: Ids) -> Matrix:
         texts, chosen = self._texts, self._texts.choose(ids)
-        position_of(by, list(texts.facets.columns), "column")
-        columns, positions = split(texts.facets.loc[chosen, by], period)
+        facets = texts.facets
+        position_of(by, list(facets.columns), "column")
+        columns, positions = split(facets.loc[chosen, by], period)
         column_of = np.zeros(len(chosen), dtype=np.int64)
         column_of[chosen] = positions
         held = self._held(chosen)
@@ -114,35 +104,24 @@ class Matrices:
         return Matrix("gaps", down, across, members, totals, note)
 
     def phrases(self, aspect: str, ids: Ids) -> pd.DataFrame:
-        terms = self._grouped(aspect, self._texts.choose(ids))
-        return terms[["id", "field", "start", "end", "text", "term", "group"]].reset_index(
-            drop=True
-        )
+        groups = self.groups(aspect)
+        uses = groups.uses[self._texts.choose(ids).take(groups.uses["row"])]
+        terms = groups.terms[["term", "group"]].iloc[uses["term"]].reset_index(drop=True)
+        places = self._texts.records.located(uses.reset_index(drop=True))
+        return places[["id", "field", "start", "end", "text"]].join(terms)
 
-    def edit(
-        self, aspect: str, groups: str | Sequence[str], name: str | None, only: Ids
-    ) -> GroupEdit:
-        """The edit that gives these groups, or only some of their terms, a name or hides them."""
-        terms = self._grouped(aspect, self._texts.shown)
-        moved = _having(terms, "group", groups := _as_list(groups), aspect)
-        if only is not None:
-            moved = _having(moved, "term", groups := _as_list(only), aspect)
-        if name is not None and not 0 < len(name := " ".join(name.split())) <= _LONGEST_NAME:
-            raise InputError(f"A group's name needs 1 to {_LONGEST_NAME} characters. Type one.")
-        listed = ", ".join(f"“{group}”" for group in groups)
-        keys = set(moved["key"])
-        return GroupEdit(
-            aspect=aspect,
-            name=name or "",
-            keys=sorted(keys),
-            heads=[] if only is not None else sorted(keys & set(moved["head"])),
-            summary=f"{aspect}: {listed} " + (f"counted as “{name}”" if name else "hidden"),
-        )
+    def groups(self, aspect: str) -> NamedGroups:
+        index = self._texts.aspect_index(aspect)
+        edits = [edit for edit in self.edits if edit["aspect"] == aspect]
+        known = self._groups.get(aspect)
+        if known is None or known.edits != edits:
+            known = self._groups[aspect] = NamedGroups(aspect, *self._terms.grouped(index), edits)
+        return known
 
     def _held(self, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Shape (records, aspects, sentiments + 1): the opinions that each holds, neutral last."""
-        lens, tables = self._texts.lens, self._texts.reading.tables
-        found = tables.get("opinions", tables["spans"])
+        lens, has_opinions = self._texts.lens, "opinions" in self._texts.contents.reading.tables
+        found = self._texts.corrected.table("opinions" if has_opinions else "spans")
         held = np.zeros((len(chosen), len(lens.aspects), len(lens.sentiments) + 1), dtype=bool)
         held[found["row"], found["aspect"], found.get("sentiment", -1)] = True
         held[~chosen] = False
@@ -157,55 +136,8 @@ class Matrices:
     def _largest(
         self, aspect: str, n: int, comparators: bool, chosen: NDArray[np.bool_]
     ) -> tuple[Side, pd.DataFrame]:
-        """The n groups with the most texts, and each pair of a record and a place among them."""
-        terms = self._grouped(aspect, chosen)
-        pairs = terms[["row", "group"]].drop_duplicates()
-        named = {edit["name"] for edit in self.edits if edit["aspect"] == aspect}
-        # Of two groups with equally many texts, the one that they name more often comes first.
-        counts = terms.groupby("group")["row"].agg(["nunique", "size"])
-        sizes = counts.sort_values(["nunique", "size"], ascending=False)["nunique"]
-        labels: list[str] = []
-        for name in sizes.index:
-            if len(labels) == n:
-                break
-            if comparators or name in named or not phrase_groups.is_comparator(name):
-                labels.append(name)
-        pairs["place"] = pd.Index(labels, dtype="str").get_indexer(pd.Index(pairs["group"]))
-        side = plain_side(aspect, labels, sizes[labels])
-        return side, pairs.loc[pairs["place"] >= 0, ["row", "place"]]
-
-    def _grouped(self, aspect: str, chosen: NDArray[np.bool_]) -> pd.DataFrame:
-        terms = self._all_terms(aspect)
-        terms = terms[chosen[terms["row"]]]
-        if edits := [edit for edit in self.edits if edit["aspect"] == aspect]:
-            by_key = {key: edit["name"] for edit in edits for key in edit["keys"]}
-            by_head = {head: edit["name"] for edit in edits for head in edit["heads"]}
-            names = terms["key"].map(by_key).astype("str")
-            names = names.fillna(terms["head"].map(by_head).astype("str")).fillna(terms["group"])
-            terms = terms.assign(group=names)[names != ""]
-        return terms
-
-    def _all_terms(self, aspect: str) -> pd.DataFrame:
-        """Grouped over the whole study, so that a filter changes counts but never the groups."""
-        self._texts.aspect_index(aspect)
-        if aspect not in self._terms:
-            spans = self._spans[self._spans["aspect"] == aspect]
-            terms = phrase_groups.group_phrases(
-                tuple(spans["row"].tolist()), tuple(spans["text"].tolist()), self._abbreviations
-            )
-            places = spans[["id", "field", "start", "end", "text"]].iloc[terms["span"]]
-            self._terms[aspect] = terms.join(places.reset_index(drop=True))
-        return self._terms[aspect]
-
-    @cached_property
-    def _spans(self) -> pd.DataFrame:
-        return self._texts.located("spans", None)
-
-    @cached_property
-    def _abbreviations(self) -> tuple[phrase_groups.Definition, ...]:
-        table = self._texts.table
-        whole = (table["title"] + ". " + table["text"]).where(self._texts.shown, "")
-        return phrase_groups.find_abbreviations(whole.tolist())
+        sizes, places = self.groups(aspect).largest(n, comparators, chosen)
+        return plain_side(aspect, sizes.index.tolist(), sizes), places
 
 
 def default_sides(aspects: Sequence[str]) -> tuple[str, str]:
@@ -213,16 +145,3 @@ def default_sides(aspects: Sequence[str]) -> tuple[str, str]:
     if {"intervention", "outcome"} <= set(aspects):
         return "intervention", "outcome"
     return aspects[0], aspects[min(1, len(aspects) - 1)]
-
-
-def _as_list(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _having(terms: pd.DataFrame, column: str, names: list[str], aspect: str) -> pd.DataFrame:
-    found = terms[terms[column].isin(names)]
-    unknown = set(names) - set(found[column])
-    if unknown or not names:
-        cause = f"There is no {column} {min(unknown)!r}" if unknown else f"No {column} is chosen"
-        raise InputError(f"{cause}. Choose from the {column}s of {aspect}, as in phrase_groups.")
-    return found

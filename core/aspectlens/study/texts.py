@@ -1,6 +1,6 @@
-"""A study's records by position: the link between ids and names and the views' arrays."""
+"""A study's texts as they stand corrected: the link between names and the views' arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,14 @@ from aspectlens.lenses.base import NEUTRAL, SENTIMENT_SPACE
 from aspectlens.lenses.reading import Reading, span_sentiments
 from aspectlens.progress import Progress
 from aspectlens.study.contents import Contents
-from aspectlens.study.corrected_reading import corrected
+from aspectlens.study.corrected_reading import Corrected
 from aspectlens.study.corrections import CORRECTIONS, FIELDS, Highlights, Span, outcome
+from aspectlens.study.kept_maps import KeptMaps
 from aspectlens.study.kept_topics import TOPIC, KeptTopics
 from aspectlens.study.marks import mark_column
-from aspectlens.views import facets, maps, neighbors
+from aspectlens.study.records import Ids, Mask, Records, Rows, named_at
+from aspectlens.views import facets, maps, neighbors, search, terms
+from aspectlens.views.blocks import blocks
 
 __all__ = ["MIXED", "NEUTRAL", "Texts", "position_of"]
 
@@ -24,30 +27,62 @@ MIXED = "mixed"
 
 
 class Texts:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, records: Records | None = None) -> None:
+        """`records` are those of the same contents before a correction."""
         self.contents = contents
+        self.records = records or Records(contents)
+        self.table, self.row, self.choose = (
+            self.records.table,
+            self.records.row,
+            self.records.choose,
+        )
         self.steps = contents.edits.get(CORRECTIONS, [])
         self.lens = contents.setup.lens
-        self.table = contents.setup.corpus.table.iloc[: len(contents.reading)]
-        self.ids: NDArray[np.object_] = self.table["id"].to_numpy(dtype=object)
         self._spaces: dict[int, tuple[neighbors.Vectors, neighbors.Vectors]] = {}
+        self._last_words: tuple[Mask, pd.DataFrame] | None = None
         self.topics = KeptTopics(self)
+        self.maps = KeptMaps(self)
+
+    @property
+    def ids(self) -> NDArray[np.object_]:
+        return self.records.ids
+
+    @property
+    def shown(self) -> Mask:
+        return self.records.shown
 
     @cached_property
     def corrections(self) -> dict[int, Highlights]:
         """By row, the highlights that the user has settled for any of this lens's aspects."""
         aspects = set(self.lens.aspects)
         settled = {key: own for key, own in outcome(self.steps).items() if aspects & own.keys()}
-        digests = self.contents.setup.digests[: len(self.ids)] if settled else []
-        return {row: settled[digest] for row, digest in enumerate(digests) if digest in settled}
+        return {row: settled[digest] for row, digest in self.records.rows_with(settled).items()}
 
     @cached_property
+    def corrected(self) -> Corrected:
+        return Corrected(self.contents.reading, self.lens, self.corrections)
+
+    @property
     def reading(self) -> Reading:
-        return corrected(self.contents.reading, self.lens, self.corrections)
+        """In a large study with corrections, this takes a moment and much memory."""
+        return self.corrected.whole
 
     def reading_of(self, row: int) -> Reading:
-        """One record's part of `reading`, which in a large study is much the quicker to work on."""
-        return self.reading.take(np.array([row]))
+        return self.corrected.record(row)
+
+    def search(self, query: str, aspect: int | None) -> Mask:
+        hits = self.records.search(query, aspect) | (self.table["id"] == query).to_numpy()
+        if aspect is not None and len(rows := self.corrected.rows):
+            hits[rows] = search.search(self.corrected.revised, query, aspect)
+            hits[rows] |= self.ids[rows] == query
+        return np.asarray(hits)
+
+    def top_words(self, chosen: Mask) -> pd.DataFrame:
+        """All of them, best first. Every click on their page asks again for the same texts."""
+        if (last := self._last_words) is None or not np.array_equal(last[0], chosen):
+            words = terms.top_words(self.reading, self.lens.aspects, chosen)
+            last = self._last_words = chosen, words
+        return last[1]
 
     def highlights(self, row: int) -> Highlights:
         own = self.reading_of(row).tables
@@ -59,12 +94,6 @@ class Texts:
         for aspect, in_title, *rest in columns.to_numpy(dtype=object).tolist():
             found[self.lens.aspects[aspect]].append(Span(FIELDS[not in_title], *rest))
         return {aspect: sorted(listed) for aspect, listed in found.items()}
-
-    @cached_property
-    def shown(self) -> NDArray[np.bool_]:
-        """The records that views show: not duplicates, and not those with nothing to read."""
-        blank = (self.table["title"].str.strip() == "") & (self.table["text"].str.strip() == "")
-        return np.asarray((self.table["duplicate_of"] == "") & ~blank)
 
     @property
     def facets(self) -> pd.DataFrame:
@@ -82,56 +111,38 @@ class Texts:
 
     @cached_property
     def _fixed_facets(self) -> pd.DataFrame:
-        found = facets.facets(self.table)
+        found = self.records.facets.copy(deep=False)
         first_rows = [addition.first_row for addition in self.contents.setup.additions]
         if len(first_rows) > 1:
             new = self.table.index >= first_rows[-1]
-            found[_unused_name("added", found.columns)] = np.where(new, "new", "earlier")
+            found[_unused_name("added", found.columns)] = named_at(["earlier", "new"], new)
         for name, values in self._sentiment_facets().items():
             found[_unused_name(name, found.columns)] = values
         if self.corrections:
-            settled = self.table.index.isin(list(self.corrections))
-            found[_unused_name("corrected", found.columns)] = np.where(settled, "yes", "no")
+            settled = named_at(["no", "yes"], self.corrected.is_corrected)
+            found[_unused_name("corrected", found.columns)] = settled
         return found
 
     def _sentiment_facets(self) -> dict[str, pd.Series]:
         """What each text feels overall, and about each aspect."""
         if not self.lens.sentiments:
             return {}
-        opinions = self.reading.tables["opinions"]
+        opinions, names = self.corrected.table("opinions"), self.lens.sentiments
+        held = np.zeros((len(self.lens.aspects), len(names) + 1, len(self.table)), dtype=bool)
+        held[opinions["aspect"], opinions["sentiment"], opinions["row"]] = True
         found = {SENTIMENT_SPACE: self.labels()["sentiment"]}
-        for index, aspect in enumerate(self.lens.aspects):
-            own = opinions[opinions["aspect"] == index]
-            felt = own[own["sentiment"] >= 0].groupby("row")["sentiment"]
-            values = pd.Series(facets.NO_VALUE, index=self.table.index, dtype="str")
-            values[own["row"]] = NEUTRAL
-            values.update(self.sentiment_names(felt.first()).where(felt.nunique() == 1, MIXED))
-            found[f"{SENTIMENT_SPACE} on {aspect}"] = values
+        for aspect, own in zip(self.lens.aspects, held, strict=True):
+            felt = own[:-1].sum(axis=0)
+            at = np.select([felt == 1, felt > 1, own[-1]], [own.argmax(axis=0), -3, -2], -1)
+            values = named_at([*names, MIXED, NEUTRAL, facets.NO_VALUE], at)
+            found[f"{SENTIMENT_SPACE} on {aspect}"] = pd.Series(values)
         return found
-
-    @cached_property
-    def rows_by_id(self) -> dict[str, int]:
-        return {text_id: row for row, text_id in enumerate(self.ids)}
-
-    def row(self, text_id: str) -> int:
-        try:
-            return self.rows_by_id[str(text_id)]
-        except KeyError:
-            raise InputError(
-                f"The study has no text with the id {text_id!r}. "
-                f"Its ids are in study.table, and start with {self.ids[0]!r}."
-            ) from None
-
-    def choose(self, ids: Iterable[str] | None) -> NDArray[np.bool_]:
-        """A mask of these records, or by default of all that views show."""
-        if ids is None:
-            return self.shown.copy()
-        chosen = np.zeros(len(self.ids), dtype=bool)
-        chosen[[self.row(text_id) for text_id in ([ids] if isinstance(ids, str) else ids)]] = True
-        return chosen
 
     def aspect_index(self, aspect: str) -> int:
         return position_of(aspect, self.lens.aspects, "aspect")
+
+    def space_index(self, space: str) -> int:
+        return position_of(space, self.lens.spaces, "aspect")
 
     def vectors(self, space: str) -> neighbors.Vectors:
         return self._centered(space)[0]
@@ -139,56 +150,50 @@ class Texts:
     def cosines(self, space: str, source: "Texts", row: int) -> neighbors.Vectors:
         """Every record's cosine to one record of `source`, which may be another study's."""
         vectors, center = self._centered(space)
-        query = source.reading.vectors[row, self.lens.spaces.index(space)].astype(np.float32)
+        query = source.reading_of(row).vectors[0, self.space_index(space)].astype(np.float32)
         return neighbors.cosines(vectors, neighbors.centered(query, center))
 
     def _centered(self, space: str) -> tuple[neighbors.Vectors, neighbors.Vectors]:
-        index = position_of(space, self.lens.spaces, "aspect")
+        index = self.space_index(space)
         if index not in self._spaces:
-            raw = self.reading.vectors[:, index].astype(np.float32)
-            center = neighbors.center_of(raw[self.shown])
-            self._spaces[index] = neighbors.centered(raw, center), center
+            vectors = self.corrected.vectors(index)
+            self._spaces[index] = vectors, neighbors.center_in_place(vectors, self.shown)
         return self._spaces[index]
 
-    def located(self, table: str, ids: Iterable[str] | None) -> pd.DataFrame:
+    def located(self, table: str, ids: Ids) -> pd.DataFrame:
         """One of the reading's tables of passages, with ids, names and the passages' text."""
-        found = self.reading.tables[table]
-        found = found[self.choose(ids)[found["row"]]].reset_index(drop=True)
-        rows, positions = np.unique(found["row"], return_inverse=True)
-        fields = [self.table[name].iloc[rows].tolist() for name in ("text", "title")]
-        places = zip(positions, found["in_title"], found["start"], found["end"], strict=True)
+        chosen = self.choose(ids)
+        found = self.corrected.table(table, chosen)
         if table == "spans" and self.lens.sentiments:
-            opinions = self.reading.tables["opinions"]
-            found["sentiment"] = span_sentiments(found, opinions[opinions["row"].isin(rows)])
+            found["sentiment"] = span_sentiments(found, self.corrected.table("opinions", chosen))
         if "sentiment" in found:
             found["sentiment"] = self.sentiment_names(found["sentiment"])
-        return found.assign(
-            id=pd.array(self.ids[found["row"]], dtype="str"),
-            field=pd.array(np.where(found["in_title"], "title", "text"), dtype="str"),
-            aspect=pd.array(self.lens.aspects, dtype="str")[found["aspect"].to_numpy()],
-            text=pd.array([fields[title][at][a:b] for at, title, a, b in places], dtype="str"),
+        return self.records.located(found).assign(
+            aspect=named_at(self.lens.aspects, found["aspect"])
         )
 
     def labels(self) -> pd.DataFrame:
-        if "labels" in self.reading.tables:
-            found = self.reading.tables["labels"]
+        if "labels" in self.contents.reading.tables:
+            found = self.corrected.table("labels")
         else:
-            sums = [np.bincount(self.reading.rows, g, len(self.ids)) for g in self.reading.gates.T]
-            found = pd.DataFrame({"aspect": np.argmax(sums, axis=0), "sentiment": -1})
+            sums = [
+                [np.bincount(block.rows, gates, len(block)) for gates in block.gates.T]
+                for _, block in blocks(self.reading)
+            ]
+            found = pd.DataFrame({"aspect": np.hstack(sums).argmax(axis=0), "sentiment": -1})
         return pd.DataFrame(
             {
-                "id": self.ids,
-                "aspect": np.array(self.lens.aspects)[found["aspect"]],
+                "id": self.table["id"].array,
+                "aspect": named_at(self.lens.aspects, found["aspect"]),
                 "sentiment": self.sentiment_names(found["sentiment"]),
-            },
-            dtype="str",
+            }
         )
 
     def sentiment_names(self, positions: pd.Series) -> pd.Series:
         names = [*self.lens.sentiments, NEUTRAL if self.lens.sentiments else ""]
-        return pd.Series(np.array(names)[positions], index=positions.index, dtype="str")
+        return pd.Series(named_at(names, positions), index=positions.index)
 
-    def mapped_rows(self, space: str) -> NDArray[np.intp]:
+    def mapped_rows(self, space: str) -> Rows:
         return np.flatnonzero(self.shown & self.vectors(space).any(axis=1))
 
     def draw_maps(self, progress: Progress) -> dict[str, pd.DataFrame]:
@@ -197,18 +202,11 @@ class Texts:
         drawn = maps.draw_maps(vectors, seed=self.contents.setup.seed, progress=progress)
         return {space: points.assign(row=rows[space]) for space, points in drawn.items()}
 
-    def extended_map(self, space: str) -> pd.DataFrame:
-        """The stored map, with the records that came later placed among its points."""
-        rows, stored = self.mapped_rows(space), self.contents.maps[space]
-        stored = stored[stored["row"].isin(rows)]
-        known = stored.set_axis(np.searchsorted(rows, stored["row"]))
-        return maps.extend_map(self.vectors(space)[rows], known).assign(row=rows)
-
     def layout(self, space: str) -> maps.Layout:
-        return maps.Layout.of(self.extended_map(space))
+        return maps.Layout.of(self.maps.points(space))
 
     def extended_maps(self) -> dict[str, pd.DataFrame]:
-        return {space: self.extended_map(space) for space in self.contents.maps}
+        return {space: self.maps.points(space) for space in self.contents.maps}
 
 
 def position_of(name: str, names: Sequence[str], kind: str) -> int:

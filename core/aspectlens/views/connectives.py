@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from aspectlens.discourse.lexicon import key_of
 from aspectlens.lenses.reading import Reading
+from aspectlens.views.blocks import followed_by, rows_of, uses_of
 
 
 def frequencies(found: pd.DataFrame, reading: Reading, chosen: NDArray[np.bool_]) -> pd.DataFrame:
@@ -46,12 +47,12 @@ def _occurrences(keys: Sequence[str], reading: Reading, chosen: NDArray[np.bool_
     numbers = {term: number for number, term in enumerate(reading.terms)}
     phrases = [[numbers.get(term, -1) for term in key.split()] for key in keys]
     is_opening = np.isin(np.arange(len(numbers)), [phrase[0] for phrase in phrases])
-    places = np.flatnonzero(is_opening[reading.term_ids] & chosen[reading.rows] & ~reading.in_title)
+    places = uses_of(reading, is_opening)
+    places = places[chosen[rows_of(reading, places)] & ~reading.in_title[places]]
     openings, counts = reading.term_ids[places], []
     for opening, *rest in phrases:
         last = places[openings == opening]
         for term in rest:
-            last = last[last + 1 < reading.bounds[reading.rows[last] + 1]] + 1
-            last = last[reading.term_ids[last] == term]
+            last = followed_by(reading, last, np.arange(len(numbers)) == term)
         counts.append(len(last))
     return counts

@@ -15,14 +15,26 @@ Vectors = NDArray[np.float32]
 
 def center_of(vectors: Vectors) -> Vectors:
     """What the texts have in common, shape (d,). Taking it away leaves what tells them apart."""
-    found = np.count_nonzero(vectors.any(axis=1))
-    total = vectors.sum(axis=0, dtype=np.float64)
-    return np.asarray(total / (found + _CENTER_SHRINKAGE), dtype=np.float32)
+    return _shrunk_mean(
+        vectors.sum(axis=0, dtype=np.float64), np.count_nonzero(vectors.any(axis=1))
+    )
 
 
 def centered(vectors: Vectors, center: Vectors) -> Vectors:
     """Unit rows around the center. Zero rows, where the aspect is absent, stay zero."""
     return unit_rows(np.where(vectors.any(axis=-1, keepdims=True), vectors - center, 0))
+
+
+def center_in_place(vectors: Vectors, counted: NDArray[np.bool_]) -> Vectors:
+    """`centered` around `center_of` the counted rows, with no copy of them all. Returns that."""
+    runs = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(vectors), _ROWS_AT_ONCE)]
+    present = vectors.any(axis=1)
+    total = vectors.sum(axis=0, dtype=np.float64) - vectors[~counted].sum(axis=0, dtype=np.float64)
+    center = _shrunk_mean(total, np.count_nonzero(present & counted))
+    for run in runs:
+        vectors[run] = unit_rows(vectors[run] - center)
+    vectors[~present] = 0
+    return center
 
 
 def cosines(vectors: Vectors, query: Vectors) -> Vectors:
@@ -72,3 +84,7 @@ def nearest_anchors(vectors: Vectors, anchors: Vectors, k: int) -> tuple[NDArray
         order = np.argsort(-scores, axis=1)[:, :k]
         found[own], closeness[own] = (np.take_along_axis(a, order, 1) for a in (members, scores))
     return found, closeness
+
+
+def _shrunk_mean(total: NDArray[np.float64], count: int | np.intp) -> Vectors:
+    return np.asarray(total / (count + _CENTER_SHRINKAGE), dtype=np.float32)

@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from aspectlens.lenses.reading import Reading
+from aspectlens.views.blocks import blocks
 from aspectlens.views.neighbors import Vectors
 
 # Shares of the likeness of two texts. Vectors mostly tell the subject, which the hits of one search
@@ -44,15 +45,7 @@ class Ranker:
         self._lengths = _LENGTH**0.5 * (lengths - lengths[shown].mean())
         self._shown = shown
         self._sample = np.random.default_rng(seed).permutation(np.flatnonzero(shown))
-        counts = _counts(reading, np.ones(len(reading.rows), dtype=np.float32))
-        texts = np.bincount(counts[shown].indices, minlength=len(reading.terms))
-        rarity = (np.log((shown.sum() + 1) / (texts + 1)) + 1) * (texts > 1)
-        share = _ASPECT_WORDS / len(vectors)
-        self._words = [
-            *(_tfidf(_counts(reading, 2 * gates), rarity, share) for gates in reading.gates.T),
-            # Criteria such as design and follow-up are told in common words.
-            _tfidf(counts, np.sqrt(rarity), _WORDS),
-        ]
+        self._words = _word_features(reading, shown)
 
     def rank(self, marked: Rows, kept: NDArray[np.bool_], unread: Rows, k: int) -> pd.DataFrame:
         """The best k of `unread`: row, score, aspect (-1 for none), effect, words.
@@ -131,11 +124,31 @@ class Ranker:
         return found
 
 
-def _counts(reading: Reading, weights: NDArray[np.floating]) -> sparse.csr_array:
+def _word_features(reading: Reading, shown: NDArray[np.bool_]) -> list[sparse.csr_array]:
+    """For each aspect's words, and then for all words: shape (records, terms)."""
+    is_content, texts = reading.is_content, np.zeros(len(reading.terms))
+    counts = []
+    for rows, block in blocks(reading):
+        weights = [*(2 * block.gates.T), np.ones(len(block.term_ids), dtype=np.float32)]
+        counts.append([_counts(block, own, is_content.take(block.term_ids)) for own in weights])
+        texts += np.bincount(counts[-1][-1][shown[rows]].indices, minlength=len(texts))
+    rarity = (np.log((shown.sum() + 1) / (texts + 1)) + 1) * (texts > 1)
+    aspects = reading.gates.shape[1]
+    # Criteria such as design and follow-up are told in common words.
+    scales = [*[(rarity, _ASPECT_WORDS / aspects)] * aspects, (np.sqrt(rarity), _WORDS)]
+    return [
+        sparse.vstack([_tfidf(part, *scale) for part in parts], format="csr")
+        for parts, scale in zip(zip(*counts, strict=True), scales, strict=True)
+    ]
+
+
+def _counts(
+    block: Reading, weights: NDArray[np.floating], is_content: NDArray[np.bool_]
+) -> sparse.csr_array:
     """Each record's content terms, shape (records, terms), each use counted by its weight."""
-    used = reading.is_content[reading.term_ids] & (weights > 2 * _FAINT_GATE)
-    places = reading.rows[used], reading.term_ids[used]
-    shape = len(reading), len(reading.terms)
+    used = is_content & (weights > 2 * _FAINT_GATE)
+    places = block.rows[used], block.term_ids[used]
+    shape = len(block), len(block.terms)
     return sparse.csr_array((weights[used].astype(np.float32), places), shape)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from aspectlens.corpus.words import find_words
 from aspectlens.lenses.reading import Reading
+from aspectlens.views.blocks import Places, followed_by, rows_of, text_order, uses_of
 
 _QUERY_PART = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
@@ -27,23 +28,34 @@ def search(reading: Reading, query: str, aspect: int | None = None) -> NDArray[n
         return ~hits
     for words, whole in parts:
         holds = np.zeros(len(reading), dtype=bool)
-        holds[reading.rows[_phrase_starts(reading, words, whole, aspect)]] = True
+        holds[rows_of(reading, _phrase_ends(reading, words, whole, aspect))] = True
         hits &= holds
     return hits
 
 
-def _phrase_starts(
-    reading: Reading, words: list[str], whole: bool, aspect: int | None
-) -> NDArray[np.intp]:
-    starts = np.flatnonzero(_matching_terms(reading.terms, words[0], whole)[reading.term_ids])
-    for step, word in enumerate(words[1:], start=1):
-        starts = starts[starts + step < reading.bounds[reading.rows[starts] + 1]]
-        matches = _matching_terms(reading.terms, word, whole)
-        starts = starts[matches[reading.term_ids[starts + step]]]
+def _phrase_ends(reading: Reading, words: list[str], whole: bool, aspect: int | None) -> Places:
+    ends = uses_of(reading, _matching_terms(reading.terms, words[0], whole))
+    for word in words[1:]:
+        ends = followed_by(reading, ends, _matching_terms(reading.terms, word, whole))
     if aspect is None:
-        return starts
-    inside = reading.marked[starts[:, None] + np.arange(len(words)), aspect]
-    return np.asarray(starts[inside.any(axis=1)])
+        return ends
+    inside = [_are_marked(reading, ends - back, aspect) for back in range(len(words))]
+    return ends[np.logical_or.reduce(inside)]
+
+
+def _are_marked(reading: Reading, words: Places, aspect: int) -> NDArray[np.bool_]:
+    """A word lies in a span if more spans have begun before it than have ended."""
+    spans = reading.tables["spans"]
+    own = np.flatnonzero(spans["aspect"] == aspect)
+    rows, in_title = (spans[name].to_numpy()[own] for name in ("row", "in_title"))
+    places = text_order(rows_of(reading, words), reading.in_title[words], reading.starts[words])
+    begun, over = (
+        np.sort(text_order(rows, in_title, spans[edge].to_numpy()[own])).searchsorted(
+            places, "right"
+        )
+        for edge in ("start", "end")
+    )
+    return begun > over
 
 
 def _matching_terms(terms: list[str], word: str, whole: bool) -> NDArray[np.bool_]:

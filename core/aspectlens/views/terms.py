@@ -9,30 +9,35 @@ from numpy.typing import NDArray
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import find_words
 from aspectlens.lenses.reading import Reading
+from aspectlens.views.blocks import Places, blocks, marked_words, rows_of
 
 # A word counts as if it had also been seen this often unlit, so one use cannot lead.
 _UNLIT_USES = 5
 
+Mask = NDArray[np.bool_]
 
-def top_words(
-    reading: Reading, aspects: Sequence[str], chosen: NDArray[np.bool_], n: int
-) -> pd.DataFrame:
-    """Per aspect, the words with the highest shrunk mean gate in the chosen records.
+
+def top_words(reading: Reading, aspects: Sequence[str], chosen: Mask) -> pd.DataFrame:
+    """Per aspect, the chosen records' highlighted words, highest shrunk mean gate first.
 
     Columns: aspect, word, score, texts (those in which the word is part of a highlight).
     """
-    counted = chosen[reading.rows] & reading.is_content[reading.term_ids]
-    term_ids = reading.term_ids[counted]
     size = len(reading.terms)
-    uses = np.bincount(term_ids, minlength=size)
+    uses, gate_sums = np.zeros(size), np.zeros((len(aspects), size))
+    texts = np.zeros(gate_sums.shape, dtype=np.int64)
+    for rows, block in blocks(reading):
+        counted = _counted(block, reading.is_content, chosen[rows])
+        words = np.flatnonzero(counted)
+        term_ids, gates = block.term_ids[words].astype(np.intp), block.gates.take(words, axis=0)
+        uses += np.bincount(term_ids, minlength=size)
+        for index in range(len(aspects)):
+            gate_sums[index] += np.bincount(term_ids, gates[:, index], size)
+            np.add.at(texts[index], _distinct_uses(block, index, counted)[1], 1)
     found = []
-    for index, aspect in enumerate(aspects):
-        gate_sums = np.bincount(term_ids, weights=reading.gates[counted, index], minlength=size)
-        scores = gate_sums / (uses + _UNLIT_USES)
-        texts = np.bincount(highlighted_terms(reading, index, chosen)[1], minlength=size)
-        lit = np.flatnonzero(texts)
-        best = lit[np.argsort(-scores[lit], kind="stable")[:n]]
-        found += [(aspect, reading.terms[term], scores[term], texts[term]) for term in best]
+    for aspect, scores, own in zip(aspects, gate_sums / (uses + _UNLIT_USES), texts, strict=True):
+        lit = np.flatnonzero(own)
+        best = lit[np.argsort(-scores[lit], kind="stable")]
+        found += [(aspect, reading.terms[term], scores[term], own[term]) for term in best]
     table = pd.DataFrame(found, columns=["aspect", "word", "score", "texts"])
     return table.astype({"aspect": "str", "word": "str", "score": float, "texts": int})
 
@@ -50,30 +55,20 @@ def content_words(phrases: Iterable[str]) -> set[str]:
     return {word for word in words if is_content_word(word)}
 
 
-def highlighted_terms(
-    reading: Reading, aspect: int | None, chosen: NDArray[np.bool_]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The distinct pairs of row and content word inside one aspect's highlights, or any's."""
-    marked = reading.marked.any(axis=1) if aspect is None else reading.marked[:, aspect]
-    words = np.flatnonzero(marked)
-    rows, term_ids = reading.rows[words].astype(np.int64), reading.term_ids[words]
-    kept = chosen[rows] & reading.is_content[term_ids]
-    size = max(len(reading.terms), 1)
-    return np.divmod(np.unique(rows[kept] * size + term_ids[kept]), size)
-
-
 def name_groups(reading: Reading, aspect: int | None, groups: NDArray[np.intp]) -> list[str]:
     """Name each group by two highlighted words that are common in it and rare outside it.
 
     `groups` numbers each record's group from 0, with -1 for none.
     """
-    rows, term_ids = highlighted_terms(reading, aspect, groups >= 0)
-    size = len(reading.terms)
-    overall = np.bincount(term_ids, minlength=size) / max(int(np.sum(groups >= 0)), 1)
+    counts = np.zeros((groups.max(initial=-1) + 1, len(reading.terms)), dtype=np.int64)
+    for rows, block in blocks(reading):
+        counted = _counted(block, reading.is_content, groups[rows] >= 0)
+        users, term_ids = _distinct_uses(block, aspect, counted)
+        np.add.at(counts, (groups[rows][users], term_ids), 1)
+    overall = counts.sum(axis=0) / max(int(np.sum(groups >= 0)), 1)
     names = []
-    for group in range(groups.max(initial=-1) + 1):
-        members = max(int(np.sum(groups == group)), 1)
-        share = np.bincount(term_ids[groups[rows] == group], minlength=size) / members
+    for group, own in enumerate(counts):
+        share = own / max(int(np.sum(groups == group)), 1)
         used = np.flatnonzero(share)
         # The small constant orders words by share when one group holds every text.
         scores = share[used] * (np.log(share[used] / overall[used]) + 0.01)
@@ -82,14 +77,28 @@ def name_groups(reading: Reading, aspect: int | None, groups: NDArray[np.intp]) 
     return names
 
 
-def _as_name(reading: Reading, term_ids: list[int], members: NDArray[np.bool_]) -> str:
+def _counted(block: Reading, is_content: Mask, chosen: Mask) -> Mask:
+    """The content words of the chosen records."""
+    return np.repeat(chosen, np.diff(block.bounds)) & is_content.take(block.term_ids)
+
+
+def _distinct_uses(block: Reading, aspect: int | None, counted: Mask) -> tuple[Places, Places]:
+    """The distinct pairs of row and counted term inside one aspect's highlights, or any's."""
+    words = marked_words(block, aspect)
+    words = words[counted[words]]
+    size = max(len(block.terms), 1)
+    pairs = block.rows[words].astype(np.int64) * size + block.term_ids[words]
+    return np.divmod(pd.unique(pairs), size)
+
+
+def _as_name(reading: Reading, term_ids: list[int], members: Mask) -> str:
     """Words that mostly stand together are a phrase: "heart failure", not "failure, heart"."""
     if len(term_ids) == 2:
         for first, second in (term_ids, term_ids[::-1]):
             uses = np.flatnonzero(reading.term_ids[:-1] == first)
-            uses = uses[members[reading.rows[uses]]]
+            uses = uses[members[rows_of(reading, uses)]]
             together = reading.term_ids[uses + 1] == second
-            together &= reading.rows[uses + 1] == reading.rows[uses]
+            together &= rows_of(reading, uses + 1) == rows_of(reading, uses)
             if 2 * together.sum() > len(uses):
                 return f"{reading.terms[first]} {reading.terms[second]}"
     return ", ".join(reading.terms[term] for term in term_ids)

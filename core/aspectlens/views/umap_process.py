@@ -4,6 +4,7 @@ It compiles its code as it goes, and two threads inside it can abort the process
 shares one with the dashboard. Run as a script, this file is that process.
 """
 
+import inspect
 import os
 import subprocess
 import sys
@@ -95,13 +96,13 @@ class _CompiledOnUse:
 
 
 def _import_umap() -> Any:
-    """Numba compiles a function with a signature at import: a minute, for code that we never run."""
+    """Numba compiles functions with signatures at import: a minute, mostly for unused code."""
     import numba
 
     eager: Any = numba.njit
 
     def deferring(*arguments: Any, **options: Any) -> Any:
-        if not arguments or not isinstance(arguments[0], str | list | numba.core.typing.Signature):
+        if not arguments or inspect.isfunction(arguments[0]):
             return eager(*arguments, **options)
         return lambda function: _CompiledOnUse(lambda: eager(*arguments, **options)(function))
 

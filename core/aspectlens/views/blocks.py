@@ -1,0 +1,84 @@
+"""Go through a large reading without making an array as long as all its words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectlens.lenses.reading import Reading
+
+_RECORDS_AT_ONCE = 1_000
+_WORDS_AT_ONCE = 250_000
+
+Places = NDArray[np.intp]
+
+
+def blocks(reading: Reading) -> Iterator[tuple[slice, Reading]]:
+    """Runs of records, each with its part of the reading. Of the tables it has only the spans."""
+    spans = reading.tables["spans"]
+    firsts = np.arange(0, max(len(reading), 1), _RECORDS_AT_ONCE, dtype=np.int32)
+    cuts = [*spans["row"].searchsorted(firsts), len(spans)]
+    for at, first in enumerate(firsts.tolist()):
+        rows = slice(first, first + _RECORDS_AT_ONCE)
+        bounds = reading.bounds[first : rows.stop + 1]
+        words, own = slice(bounds[0], bounds[-1]), spans.iloc[cuts[at] : cuts[at + 1]]
+        block = replace(
+            reading,
+            bounds=bounds - bounds[0],
+            in_title=reading.in_title[words],
+            starts=reading.starts[words],
+            ends=reading.ends[words],
+            term_ids=reading.term_ids[words],
+            gates=reading.gates[words],
+            vectors=reading.vectors[rows],
+            tables={"spans": own.assign(row=own["row"] - first)},
+        )
+        yield rows, block
+
+
+def marked_words(block: Reading, aspect: int | None) -> Places:
+    """The positions of the words in one aspect's spans, or in any's."""
+    spans = block.tables["spans"]
+    spans = spans if aspect is None else spans[spans["aspect"] == aspect]
+    words = text_order(block.rows, block.in_title, block.starts)
+    first, last = (
+        words.searchsorted(
+            text_order(*(spans[name].to_numpy() for name in ("row", "in_title", edge)))
+        )
+        for edge in ("start", "end")
+    )
+    return ranges(first, last - first)
+
+
+def uses_of(reading: Reading, wanted: NDArray[np.bool_]) -> Places:
+    """The positions of the words whose term is wanted."""
+    found = [
+        first + np.flatnonzero(wanted.take(reading.term_ids[first : first + _WORDS_AT_ONCE]))
+        for first in range(0, max(len(reading.term_ids), 1), _WORDS_AT_ONCE)
+    ]
+    return np.concatenate(found)
+
+
+def rows_of(reading: Reading, words: Places) -> Places:
+    """The record of each of these words, which must be in order."""
+    return np.repeat(np.arange(len(reading)), np.diff(words.searchsorted(reading.bounds)))
+
+
+def followed_by(reading: Reading, words: Places, wanted: NDArray[np.bool_]) -> Places:
+    """The word after each of these, where it is in the same record and its term is wanted."""
+    following = words[words + 1 < reading.bounds[rows_of(reading, words) + 1]] + 1
+    return following[wanted[reading.term_ids[following]]]
+
+
+def text_order(
+    rows: NDArray[np.integer], in_title: NDArray[np.bool_], offsets: NDArray[np.int32]
+) -> NDArray[np.int64]:
+    """One sortable number for a place in the corpus."""
+    return ((2 * rows.astype(np.int64) + ~in_title) << 32) + offsets
+
+
+def ranges(starts: Places, counts: Places) -> Places:
+    """So many numbers from each start on, all in a row."""
+    shifts = starts - (counts.cumsum() - counts)
+    return np.asarray(np.arange(counts.sum()) + np.repeat(shifts, counts))
