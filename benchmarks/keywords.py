@@ -8,7 +8,7 @@ import json
 import multiprocessing
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +30,7 @@ _VARIANTS = {
     "without self-training": Method(self_training=False),
 }
 _COSINE = "plain cosine"
+_PEER = "sentence-transformers encode"
 _CEBAB = {
     "food": ["food", "dish", "taste", "steak", "dessert"],
     "service": ["service", "waiter", "staff", "manager", "reservation"],
@@ -115,21 +116,18 @@ def score_beer(data: Path) -> None:
 
 def measure_speed(data: Path, repeats: int) -> None:
     texts = _instrument_reviews(data)
-    # In a fresh process, so that the peer's memory is not counted.
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        gigabytes = pool.apply(_peak_memory, (data,))
-    al.analyze(texts[:50], "product")
-    common.peer_encode(texts[:50])
-    ours, peer = "analyze, fitting included", "sentence-transformers encode"
-    seconds = common.median_seconds(
-        {ours: lambda: al.analyze(texts, "product"), peer: lambda: common.peer_encode(texts)},
-        repeats,
-    )
-    table = {
-        name: {"seconds": one, "texts/s": len(texts) / one, "times the peer": seconds[peer] / one}
-        for name, one in seconds.items()
-    }
-    table[ours]["peak GB"] = gigabytes
+    runs = []
+    for _ in range(repeats):
+        # In a fresh process, which remembers no text.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            ours = pool.apply(_analyze_twice, (data,))
+        common.peer_encode(texts[:50])
+        runs.append([*ours, common.timed(lambda: common.peer_encode(texts))["seconds"]])
+    first, again, _, peer = np.median(runs, axis=0).tolist()
+    seconds = {"analyze, fitting included": first, "after an edit": again, _PEER: peer}
+    table = common.speed_rows(seconds, len(texts), _PEER)
+    table["analyze, fitting included"]["peak GB"] = runs[0][2]  # later ones inherit the peer's
+    table["after an edit"]["times the first run"] = first / again
     common.print_table(f"Speed on {len(texts):,} reviews, median of {repeats}", table)
 
 
@@ -188,27 +186,32 @@ def _instrument_reviews(data: Path) -> list[str]:
     return [row["text"] for row in common.load_rows(data, "amazon-instruments/reviews")]
 
 
-def _peak_memory(data: Path) -> float:
-    al.analyze(_instrument_reviews(data), "product")
-    return common.peak_gigabytes()
+def _analyze_twice(data: Path) -> tuple[float, float, float]:
+    """The seconds of a first analysis and of one with other keywords, and the peak memory."""
+    texts = _instrument_reviews(data)
+    settings = al.Lens.load("product").info.settings
+    aspects = {**settings["keywords"], "price": [*settings["keywords"]["price"], "dollars"]}
+    edited = al.Lens.from_keywords(aspects, settings["sentiment_keywords"])
+    al.analyze([row["text"] for row in common.load_rows(data, "cebab/dev")[:50]], "product")
+    first = common.timed(lambda: al.analyze(texts, "product"))["seconds"]
+    again = common.timed(lambda: al.analyze(texts, edited))["seconds"]
+    return first, again, common.peak_gigabytes()
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Path], None]] = {
-        "jasen": score_jasen,
-        "cebab": score_cebab,
-        "beer": score_beer,
-        "speed": lambda data: measure_speed(data, options.repeats),
-        "preview": measure_preview,
-    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--repeats", type=int, default=3, help="how often to time the speed")
-    options = parser.parse_args()
     warnings.filterwarnings("ignore", "The keyword")
-    for part in options.only or parts:
-        parts[part](options.data)
+    common.run_parts(
+        parser,
+        {
+            "jasen": lambda data, repeats: score_jasen(data),
+            "cebab": lambda data, repeats: score_cebab(data),
+            "beer": lambda data, repeats: score_beer(data),
+            "speed": measure_speed,
+            "preview": lambda data, repeats: measure_preview(data),
+        },
+    )
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def word_states(texts: list[str]) -> tuple[NDArray[np.float16], Indices]:
     states, lengths = [], []
     for first in range(0, len(texts), 2048):
         clauses = _read_as_clauses([text.rstrip(" .") for text in texts[first : first + 2048]])
-        states.append(clauses.states.astype(np.float16))
+        states.append(clauses.states[:].astype(np.float16))
         lengths.append(np.bincount(clauses.owners, minlength=len(clauses)))
     return np.concatenate(states), np.concatenate(lengths)
 

@@ -8,7 +8,8 @@ import transformers
 
 from aspectlens import InputError, Lens
 from aspectlens.lenses.reading import unit_rows
-from aspectlens.models.encoder import load_encoder
+from aspectlens.models.device import best_device
+from aspectlens.models.encoder import Encoder, load_encoder
 from aspectlens.models.encoder_torch import TorchEncoder
 from aspectlens.models.pieces import load_tokenizer
 from aspectlens.models.pretrained import MINILM, Pretrained
@@ -77,3 +78,23 @@ def test_a_damaged_model_gets_a_clear_message(tmp_path):
 
     with pytest.raises(InputError, match="could not be loaded"):
         load_encoder(model)
+
+
+def test_passages_encoded_apart_are_the_same_in_any_company_and_near_the_full_model():
+    encoder = load_encoder(MINILM)
+    alone = encoder.encode_apart(PASSAGES[:1])
+    crowd = encoder.encode_apart([*["The bill was huge!"] * 70, *PASSAGES[::-1]])
+    exact = TorchEncoder(MINILM.folder(), "cpu").run([alone.ids.tolist()])
+
+    assert np.array_equal(crowd.states[crowd.passages == 71], alone.states)
+    assert np.vecdot(*(unit_rows(one.astype("f4")) for one in (alone.states, exact))).min() > 0.97
+
+
+@pytest.mark.skipif(best_device() == "cpu", reason="needs a GPU")
+def test_a_gpu_gives_nearly_the_states_of_the_cpu():
+    on_gpu, on_cpu = (
+        unit_rows(Encoder(MINILM, None, device).encode_apart(PASSAGES).states.astype("f4"))
+        for device in (best_device(), "cpu")
+    )
+
+    assert np.vecdot(on_gpu, on_cpu).min() > 0.97

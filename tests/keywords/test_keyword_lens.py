@@ -7,9 +7,9 @@ import pytest
 
 import aspectlens as al
 from aspectlens.lenses.catalog import restore_lens
-from aspectlens.lenses.keywords import KeywordLens, sample
+from aspectlens.lenses.keywords import KeywordLens, sample, skimming
 from aspectlens.lenses.keywords.gist import Gist, take_lesson
-from aspectlens.lenses.keywords.passages import phrase_parts
+from aspectlens.lenses.keywords.skimming import Records, skim_phrases
 from aspectlens.models.encoder import Encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore:The keyword", "error::RuntimeWarning")
@@ -123,14 +123,15 @@ def test_fitting_repeats_and_leaves_the_lens_as_it_was(fitted, reviews):
 
 
 def test_after_an_edit_only_the_new_keyword_is_encoded(reviews, monkeypatch):
-    fit(LENS, reviews)
+    read(fit(LENS, reviews), reviews)
+    monkeypatch.setattr(skimming, "split_clauses_at_connectives", None)
     encoded, cut = [], Encoder._cut
     monkeypatch.setattr(Encoder, "_cut", lambda self, one: encoded.append(one) or cut(self, one))
 
     edited = al.Lens.from_keywords({**ASPECTS, "drinks": ["perry"]}, SENTIMENTS)
     read(fit(edited, reviews), reviews)
 
-    assert encoded == [("perry",), ("perry",)], "once by the first layers, and once by all"
+    assert encoded == [["perry"]]
 
 
 def test_the_learned_tables_describe_the_corpus(fitted):
@@ -259,10 +260,12 @@ def test_a_lens_of_the_first_edition_gives_the_labels_that_it_stored():
 
 
 def test_the_gist_learns_what_the_whole_encoder_hears_in_a_clause():
-    parts = phrase_parts(["It dies after two hours unplugged", "Colours look washed out and dim"])
+    records = Records.of_phrases(
+        ["It dies after two hours unplugged", "Colours look washed out and dim"]
+    )
     sums = np.eye(2, dtype=np.float32)
 
-    gist = Gist.learn(sums, take_lesson(None, parts, [["battery"], ["screen"]]))
+    gist = Gist.learn(sums, take_lesson(records, skim_phrases(records), [["battery"], ["screen"]]))
 
     assert gist.leads(sums).argmax(axis=1).tolist() == [0, 1]
 

@@ -1,10 +1,11 @@
 from itertools import pairwise
 
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspectlens.corpus.sentences import split_sentences
+from aspectlens.corpus.sentences import _tokens_after_stops, split_sentences
 from aspectlens.corpus.words import find_words
 from aspectlens.discourse.clauses import split_clauses
 
@@ -88,3 +89,19 @@ def test_clauses_are_in_order_and_lose_no_word_but_connectives(text):
     assert [word for words in kept for word in words if word not in ("but", "and")] == [
         word for word in find_words(text) if word not in ("but", "and")
     ]
+
+
+@pytest.fixture(scope="module")
+def sentencizer():
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("sentencizer")
+    return pipeline
+
+
+@given(parts=st.lists(st.sampled_from([*_PARTS, "e.g.", "3.5", "?", ")", "é", "।", "_", "…"])))
+def test_skipping_between_stops_finds_what_spacy_finds_in_the_whole_text(sentencizer, parts):
+    text = "".join(parts).rstrip()
+
+    expected = [sentence.start_char for sentence in sentencizer(text).sents][1:]
+
+    assert list(_tokens_after_stops(text)) == expected

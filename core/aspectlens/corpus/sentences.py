@@ -1,15 +1,13 @@
 """Split a text into sentences with spaCy's rule-based tokenizer, which needs no model."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 if TYPE_CHECKING:
-    from spacy.language import Language
+    from spacy.tokens import Doc
 
 # A full stop after one of these ends no sentence.
 _ABBREVIATIONS = frozenset(
@@ -22,6 +20,9 @@ _SURE_END = re.compile(r"\n[^\S\n]*(?=\n|[-*•] )|[。！？]+[」』”）]*|[
 _POSSIBLE_END = re.compile(r"[.!?…।؟۔]\W*\w")
 # The tokenizer's time grows with the square of a run without spaces.
 _LONG_RUN = re.compile(r"\S{100,}")
+_RUN = re.compile(r"\S+")
+# Or with anything beyond ASCII, since other scripts have a hundred stops of their own.
+_RUN_WITH_STOP = re.compile(r"(?<!\S)[^\s.!?\x80-\U0010ffff]*+\S+")
 _WORD = re.compile(r"\w")
 _OPENING = "([“‘¿¡$#"
 
@@ -39,15 +40,35 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
 def _later_starts(block: str) -> Iterator[int]:
     if not _POSSIBLE_END.search(block):
         return
-    pipeline = _pipeline()
     tame = _LONG_RUN.sub(lambda run: "x" * (len(run[0]) - 1) + run[0][-1], block)
-    # Calling the tokenizer directly avoids the pipeline's limit on length.
-    tokens = pipeline(pipeline.tokenizer(tame.encode(errors="replace").decode()))
-    opens, offsets = tokens.to_array(["SENT_START", "IDX"]).astype(np.int64).T
-    for offset in offsets[opens == 1][1:].tolist():
+    for offset in _tokens_after_stops(tame.encode(errors="replace").decode()):
         start = _with_opening_marks(block, offset)
         if not follows_abbreviation(block, start):
             yield start
+
+
+def _tokens_after_stops(block: str) -> Iterator[int]:
+    """Where spaCy's sentencizer opens sentences, without tokenizing the words between stops."""
+    position, stopped = 0, False
+    while run := (_RUN if stopped else _RUN_WITH_STOP).search(block, position):
+        if stopped and block[position : run.start()] != " ":  # any other space is a token
+            yield position + (block[position] == " ")
+            position, stopped = run.start(), False
+        elif stopped and run[0][0].isalnum():
+            yield run.start()
+            position, stopped = run.start(), False
+        else:
+            for offset, is_stop, is_punctuation in _tokens(run[0]):
+                if stopped and not is_punctuation and not is_stop:
+                    yield run.start() + offset
+                stopped = is_stop or (stopped and is_punctuation)
+            position = run.end()
+
+
+@lru_cache(maxsize=50_000)
+def _tokens(run: str) -> tuple[tuple[int, bool, bool], ...]:
+    tokenizer, stops = _rules()
+    return tuple((token.idx, token.text in stops, token.is_punct) for token in tokenizer(run))
 
 
 def _with_opening_marks(block: str, start: int) -> int:
@@ -71,9 +92,8 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 @cache
-def _pipeline() -> "Language":
+def _rules() -> tuple[Callable[[str], "Doc"], frozenset[str]]:
     import spacy
+    from spacy.pipeline import Sentencizer
 
-    pipeline = spacy.blank("en")
-    pipeline.add_pipe("sentencizer")
-    return pipeline
+    return spacy.blank("en").tokenizer, frozenset(Sentencizer.default_punct_chars)

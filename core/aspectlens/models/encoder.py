@@ -67,6 +67,13 @@ class Encoder:
             return self._encode_in_threads(documents)
         return self._encode_in_batches(iter(documents))
 
+    def encode_apart(self, passages: Sequence[str]) -> Pieces:
+        """Many short passages at once. On a CPU, each one's states do not depend on the others."""
+        windows, pieces = self._cut(passages)
+        if isinstance(self._layers, Int8Bert):
+            return replace(pieces, states=self._layers.run_apart(windows, torch.get_num_threads()))
+        return replace(pieces, states=self._layers.run(windows))
+
     def _encode_in_threads(self, documents: Iterable[Sequence[str]]) -> Iterator[Pieces]:
         waiting: deque[Future[Pieces]] = deque()
         pool = ThreadPoolExecutor(torch.get_num_threads())

@@ -5,19 +5,22 @@ the runtime's fused operators itself.
 """
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, defs, helper, numpy_helper
 from safetensors import safe_open
 
 _TABLE = "embeddings.word_embeddings.weight"
 # Seven bits: without VNNI, x86 adds products in pairs in 16 bits, which eight would overflow.
 _LARGEST_WEIGHT = 63
 _PACK = 48  # pieces: fewer waste the matrix kernels, more waste attention
+_BATCH = 192  # pieces in windows of one length: more would not stay in the processor's cache
 _HIDDEN = np.float32(-1e4)
 # Other spellings of BERT's own parts: DistilBERT's, and those of early checkpoints.
 _RENAMED = {
@@ -55,15 +58,8 @@ class Int8Bert:
         self._positions = weights["embeddings.position_embeddings.weight"][first:]
         if (segments := weights.get("embeddings.token_type_embeddings.weight")) is not None:
             self._positions = self._positions + segments[0]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        # The optimiser would fuse in SkipLayerNormalization, which is slower than its two parts.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False  # it would keep a plan for every length
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(
-            _Graph(weights, config).build(depth), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _start(_Graph(weights, config).build(depth))
+        self._source = folder, config, depth
 
     def run(self, windows: list[list[int]]) -> NDArray[np.float16]:
         """The windows' states end to end, shape (pieces, width). No window attends to another.
@@ -88,6 +84,40 @@ class Int8Bert:
         states: NDArray[np.float32] = self._session.run(None, inputs)[0][0]
         return states
 
+    def run_apart(self, windows: list[list[int]], threads: int) -> NDArray[np.float16]:
+        """As `run`, but a window's states are the same in any list."""
+        lengths = np.array([len(window) for window in windows])
+        firsts, ids = lengths.cumsum() - lengths, np.concatenate(windows)
+        states = np.empty((len(ids), self._pieces.shape[1]), dtype=np.float16)
+        session = self._apart_session
+
+        def run_batch(places: NDArray[np.intp]) -> None:
+            embedded = self._pieces[ids[places]] + self._positions[: places.shape[1]]
+            states[places] = session.run(None, {"embedded": embedded})[0]
+
+        batches = []
+        for length in np.unique(lengths):
+            places = firsts[lengths == length, None] + np.arange(length)
+            batches += np.array_split(places, -(-places.size // max(_BATCH, length)))
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run_batch, batches))
+        return states
+
+    @cached_property
+    def _apart_session(self) -> Any:
+        folder, config, depth = self._source
+        return _start(_ApartGraph(_read_weights(folder / "model.safetensors"), config).build(depth))
+
+
+def _start(graph: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # The optimiser would fuse in SkipLayerNormalization, which is slower than its two parts.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False  # it would keep a plan for every length
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
 
 def _read_weights(path: Path) -> dict[str, NDArray[np.float32]]:
     with safe_open(path, framework="pt") as file:  # NumPy has no bfloat16
@@ -107,6 +137,10 @@ def _current_name(name: str) -> str:
 
 
 class _Graph:
+    """Reads one pack of windows, which a mask hides from each other."""
+
+    _mask: tuple[str, ...] = ("", "", "hidden")
+
     def __init__(
         self, weights: Mapping[str, NDArray[np.float32]], config: Mapping[str, Any]
     ) -> None:
@@ -121,11 +155,12 @@ class _Graph:
         states = self._normalize("embedded", "embeddings.LayerNorm")
         for layer in range(depth or self._layers):
             states = self._layer(states, f"encoder.layer.{layer}")
-        shape = [1, "pieces", self._weights[_TABLE].shape[1]]
+        shape = ["windows", "pieces", self._weights[_TABLE].shape[1]]
+        masks = [_floats(name, [1, 1, "pieces", "pieces"]) for name in self._mask if name]
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [_floats("embedded", shape), _floats("hidden", [1, 1, "pieces", "pieces"])],
+            [_floats("embedded", shape), *masks],
             [_floats(states, shape)],
             self._constants,
         )
@@ -139,9 +174,7 @@ class _Graph:
             for part in ("query", "key", "value")
         ]
         attended = self._node(
-            "MultiHeadAttention",
-            [*projections, "", "", "hidden"],
-            num_heads=self._heads,
+            "MultiHeadAttention", [*projections, *self._mask], num_heads=self._heads
         )
         states = self._residual(states, attended, f"{name}.attention.output")
         widened = self._node("Gelu", [self._linear(states, f"{name}.intermediate.dense")])
@@ -160,22 +193,49 @@ class _Graph:
         scales = np.maximum(np.abs(weight).max(axis=0), 1e-8) / _LARGEST_WEIGHT
         rounded = self._constant(np.rint(weight / scales).astype(np.int8))
         bias = self._constant(self._weights[f"{name}.bias"])
-        return self._node(
-            "DynamicQuantizeMatMul", [states, rounded, self._constant(scales), "", bias]
-        )
+        return self._multiply(states, rounded, self._constant(scales), bias)
+
+    def _multiply(self, states: str, weights: str, scales: str, bias: str) -> str:
+        return self._node("DynamicQuantizeMatMul", [states, weights, scales, "", bias])
 
     def _constant(self, values: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(values), name))
+        self._constants.append(numpy_helper.from_array(np.asarray(values, order="C"), name))
         return name
 
     def _node(self, operator: str, inputs: list[str], **attributes: Any) -> str:
         output = f"value{len(self._nodes)}"
-        domain = "" if operator in ("Add", "LayerNormalization") else "com.microsoft"
+        domain = "" if defs.has(operator) and operator != "Gelu" else "com.microsoft"
         self._nodes.append(
             helper.make_node(operator, inputs, [output], domain=domain, **attributes)
         )
         return output
+
+
+class _ApartGraph(_Graph):
+    """Reads windows of one length, and rounds each piece by its own range."""
+
+    _mask = ()
+
+    def __init__(
+        self, weights: Mapping[str, NDArray[np.float32]], config: Mapping[str, Any]
+    ) -> None:
+        super().__init__(weights, config)
+        self._step = self._constant(np.array(1 / 127, dtype=np.float32))
+        self._zero = self._constant(np.array(128, dtype=np.uint8))
+        self._rounded: dict[str, tuple[str, str]] = {}
+
+    def _multiply(self, states: str, weights: str, scales: str, bias: str) -> str:
+        if states not in self._rounded:  # queries, keys and values share theirs
+            largest = self._node("ReduceMax", [self._node("Abs", [states])], axes=[-1])
+            scaled = self._node("Div", [states, largest])
+            rounded = self._node("QuantizeLinear", [scaled, self._step, self._zero])
+            self._rounded[states] = rounded, largest
+        rounded, largest = self._rounded[states]
+        product = self._node(
+            "MatMulIntegerToFloat", [rounded, weights, self._step, scales, self._zero]
+        )
+        return self._node("Add", [self._node("Mul", [product, largest]), bias])
 
 
 def _floats(name: str, shape: list[Any]) -> Any:

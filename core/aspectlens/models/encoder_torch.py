@@ -1,13 +1,17 @@
 """An encoder run by transformers: on a GPU, or where the int8 graph does not know its layers."""
 
 import threading
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-_BATCH_PIECES = 16_384
+from aspectlens.models.batches import Batches
+
+_BATCH_PIECES = 8_192
+_GPU_BATCH_PIECES = 32_768
 
 
 class TorchEncoder:
@@ -16,6 +20,7 @@ class TorchEncoder:
 
         self._device = device
         self._depth = depth
+        self._batches = Batches(_BATCH_PIECES if device == "cpu" else _GPU_BATCH_PIECES)
         self._lock = threading.Lock()
         model = AutoModel.from_pretrained(
             folder,
@@ -28,15 +33,14 @@ class TorchEncoder:
     def run(self, windows: list[list[int]]) -> NDArray[np.float16]:
         """The windows' states end to end, shape (pieces, width)."""
         order = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
-        states: dict[int, NDArray[np.float16]] = {}
-        while len(states) < len(order):
-            size = _BATCH_PIECES // len(windows[order[len(states)]])
-            batch = order[len(states) : len(states) + size]
-            padded = self._run_batch([windows[at] for at in batch])
-            states.update({at: padded[row, : len(windows[at])] for row, at in enumerate(batch)})
+        ordered = [windows[at] for at in order]
+        batches = self._batches.run(
+            [len(window) for window in ordered], lambda part: self._run_batch(ordered[part])
+        )
+        states = dict(zip(order, chain.from_iterable(batches), strict=True))
         return np.concatenate([states[at] for at in range(len(windows))])
 
-    def _run_batch(self, windows: list[list[int]]) -> NDArray[np.float16]:
+    def _run_batch(self, windows: list[list[int]]) -> list[NDArray[np.float16]]:
         lengths = torch.tensor([len(window) for window in windows])
         mask = torch.arange(int(lengths.max())) < lengths[:, None]
         ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
@@ -48,4 +52,5 @@ class TorchEncoder:
                 output_hidden_states=self._depth is not None,
             )
         states = output.hidden_states[self._depth] if self._depth else output.last_hidden_state
-        return np.asarray(states.half().cpu().numpy())
+        unpadded = states[mask.to(self._device)].half().cpu().numpy()
+        return np.split(unpadded, lengths.cumsum(0)[:-1].numpy())

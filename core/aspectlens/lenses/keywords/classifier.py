@@ -1,9 +1,12 @@
 """A softmax over pairs of a sentiment and an aspect, trained on the lens's own guesses."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
@@ -11,6 +14,7 @@ from aspectlens.lenses.keywords.arrays import Floats, softmax
 
 _PENALTY = 1.0
 _MOST_STEPS = 40
+_BLOCK = 2048  # clauses. It is fixed, so that the sums do not depend on the number of threads
 _OWN = 0.5  # how freely a pair's weights depart from its aspect's
 
 
@@ -23,18 +27,26 @@ class JointClassifier:
         """Targets have shape (clauses, sentiments, aspects); each clause's sum is its weight."""
         extended = np.pad(inputs, ((0, 0), (0, 1)), constant_values=1)
         shape = extended.shape[1], *targets.shape[1:]
-        wanted = targets.reshape(len(targets), -1)
+        wanted = targets.reshape(len(targets), -1).astype(np.float32)
         totals = wanted.sum(axis=1, keepdims=True)
+
+        def misfit(weights: Floats, first: int) -> tuple[float, Floats]:
+            block = slice(first, first + _BLOCK)
+            chances = softmax(extended[block] @ weights)
+            errors = totals[block] * chances - wanted[block]
+            total = -(wanted[block] * np.log(chances + 1e-9)).sum(dtype=np.float64)
+            return float(total), errors.T @ extended[block]
 
         def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             weights = _share(flat.reshape(shape)).reshape(shape[0], -1)
-            chances = softmax(extended @ weights)
-            gradient = _share((extended.T @ (totals * chances - wanted)).reshape(shape))
-            misfit = -(wanted * np.log(chances + 1e-9)).sum(dtype=np.float64)
-            return float(misfit + _PENALTY / 2 * flat @ flat), gradient.ravel() + _PENALTY * flat
+            blocks = pool.map(partial(misfit, weights), range(0, len(wanted), _BLOCK))
+            misfits, gradients = zip(*blocks, strict=True)
+            gradient = _share(np.sum(gradients, axis=0).T.reshape(shape)).ravel()
+            return float(sum(misfits) + _PENALTY / 2 * flat @ flat), gradient + _PENALTY * flat
 
-        start = np.zeros(np.prod(shape))
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _MOST_STEPS})
+        start, options = np.zeros(np.prod(shape)), {"maxiter": _MOST_STEPS}
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
         return cls(_share(best.x.reshape(shape)))
 
     def chances(self, inputs: Floats) -> Floats:

@@ -5,19 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from aspectlens.corpus.words import Words
 from aspectlens.lenses.base import Regate
-from aspectlens.lenses.keywords.arrays import Floats, Indices, Mask, max_by, sum_by
-from aspectlens.lenses.keywords.passages import MODIFIERS, Clauses
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, max_by, sum_by
+from aspectlens.lenses.keywords.gates import THRESHOLD, phrase_gates
+from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.topics import Judgement, Topics
 from aspectlens.lenses.reading import Reading, unit_rows
 
-THRESHOLD = 0.5
-_BELOW = np.float32(0.49)
-_REACH = 5  # words between an aspect's name and what is said of it
-_LONGEST_BRIDGE = 2  # unlit words between two lit ones that still make one phrase
 _OPINION_TYPES = {
     "row": np.int32,
     "in_title": np.bool_,
@@ -43,7 +39,7 @@ def collect_findings(
         judgement = topics.judge(clauses)
         own_gates = pooled = phrase_gates(clauses, judgement)
         if regate is not None:
-            states = np.hstack([clauses.states, clauses.spellings[clauses.term_ids]])
+            states = np.hstack([clauses.states[:], clauses.spellings[clauses.term_ids]])
             own_gates = regate(words, clauses.words, own_gates, states)
             pooled = own_gates * clauses.content[:, None]
             judgement = judgement._replace(presence=max_by(clauses.owners, own_gates, len(clauses)))
@@ -65,67 +61,16 @@ def collect_findings(
     )
 
 
-def phrase_gates(clauses: Clauses, judgement: Judgement) -> Floats:
-    """Light the words that name an aspect, those that judge it, and short gaps between them.
-
-    A gate reaches the threshold somewhere in a clause just when the clause is about the aspect.
-    """
-    owners, affinity = clauses.owners, judgement.affinity
-    peaks = max_by(owners, affinity, len(clauses), empty=1e-12)[owners]
-    presence = judgement.presence[owners]
-    present = presence >= THRESHOLD
-    naming = affinity / peaks
-    # A word that names one of the clause's aspects is no opinion about another.
-    taken = (naming * present).max(axis=1, keepdims=True)
-    free = taken < THRESHOLD
-    judging = judgement.emphasis[:, None] * (1 - taken) * _is_nearest(owners, naming, present)
-    strength = np.maximum(naming, np.minimum(judging + naming, 0.9))
-    strength = _bridge(owners, _extend(clauses, strength, free), free)
-    lit = present & (strength >= THRESHOLD)
-    graded = presence * strength
-    gates = np.where(lit, np.maximum(graded, THRESHOLD), np.minimum(graded, _BELOW))
-    return np.asarray(gates, dtype=np.float32)
-
-
-def _is_nearest(owners: Indices, naming: Floats, present: Mask) -> Mask:
-    """Whether each aspect is named within reach of each word, and no other closer."""
-    distances = np.minimum(*_distances(owners, present & (naming >= THRESHOLD)))
-    return np.asarray(distances <= np.minimum(distances.min(axis=1, keepdims=True), _REACH))
-
-
-def _extend(clauses: Clauses, strength: Floats, free: Mask) -> Floats:
-    """Take in the rest of "sea bass", and the "not" of "not bad"."""
-    before, after = _distances(clauses.owners, strength >= THRESHOLD)
-    beside = clauses.content[:, None] & (np.minimum(before, after) == 1)
-    strength = np.where(free & beside, np.maximum(strength, 0.6), strength)
-    _, after = _distances(clauses.owners, strength >= THRESHOLD)
-    modifying = clauses.among(MODIFIERS)[:, None] & (after <= 2)
-    return np.where(modifying, np.maximum(strength, 0.6), strength)
-
-
-def _bridge(owners: Indices, strength: Floats, free: Mask) -> Floats:
-    before, after = _distances(owners, strength >= THRESHOLD)
-    between = free & (before + after <= _LONGEST_BRIDGE + 1)
-    return np.where(between, np.maximum(strength, 0.6), strength)
-
-
-def _distances(owners: Indices, lit: Mask) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """How many words back and ahead the nearest lit word of the same clause is, per column."""
-    places = (np.arange(len(owners)) + 1000.0 * owners)[:, None]  # clauses lie far apart
-    last = np.maximum.accumulate(np.where(lit, places, -np.inf))
-    following = np.minimum.accumulate(np.where(lit, places, np.inf)[::-1])[::-1]
-    return places - last, following - places
-
-
 def _vectors(
     clauses: Clauses, judgement: Judgement, gates: Floats, axes: Floats, rows: Indices
 ) -> Floats:
     size = rows[-1] + 1
-    reduced = judgement.vectors @ axes
-    spaces = [sum_by(rows[clauses.owners], reduced, size, gate**2) for gate in gates.T]
+    reduced = WordRows(judgement.vectors.table @ axes, judgement.vectors.ids)
+    records = rows[clauses.owners]
+    spaces = [reduced.sum_by(records, size, gate**2) for gate in gates.T]
     if judgement.sentiments.size:
         # Which sentiment it is weighs more than the words that say so.
-        wording = unit_rows(sum_by(clauses.owners, reduced, len(clauses), judgement.emphasis))
+        wording = unit_rows(reduced.sum_by(clauses.owners, len(clauses), judgement.emphasis))
         chances = judgement.sentiments * judgement.opinionated[:, None]
         tones = np.hstack([chances, 0.6 * wording])[:, : axes.shape[1]]
         spaces.append(sum_by(rows, tones, size))

@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
+from itertools import chain
 from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from aspectlens.corpus.words import split_words
 from aspectlens.lenses.base import Regate
 from aspectlens.lenses.keywords.definition import Definition, Method
 from aspectlens.lenses.keywords.findings import collect_findings
 from aspectlens.lenses.keywords.gist import take_lesson
 from aspectlens.lenses.keywords.passages import (
+    EDITION,
+    IN_CONTEXT,
+    Clauses,
     Part,
     Passages,
     encode_parts,
@@ -25,6 +28,7 @@ from aspectlens.lenses.keywords.passages import (
     split_parts,
 )
 from aspectlens.lenses.keywords.sample import draw_sample
+from aspectlens.lenses.keywords.skimming import Records, skim, skim_phrases
 from aspectlens.lenses.keywords.tables import COLUMNS, Row, as_frame, describe_corpus
 from aspectlens.lenses.keywords.topics import Topics, fit_topics
 from aspectlens.lenses.reading import Reading
@@ -55,11 +59,18 @@ class Fit:
         texts: Sequence[str],
         regate: Regate | None = None,
     ) -> Reading:
-        words = split_words(titles, texts)
-        parts = split_parts(titles, texts, int(self.topics.edition[0]))
-        encoded = encode_parts(model, parts, self.encoded)
+        records = Records.of(titles, texts)
+        if self.edition > IN_CONTEXT:
+            batches = skim(records, with_tone=len(self.topics.sentiments.poles) > 0)
+        else:
+            encoded = encode_parts(model, split_parts(titles, texts, self.edition), self.encoded)
+            batches = read_clauses(model, records.words, encoded)
         with _one_blas_thread():
-            return collect_findings(words, read_clauses(model, words, encoded), self.topics, regate)
+            return collect_findings(records.words, batches, self.topics, regate)
+
+    @property
+    def edition(self) -> int:
+        return int(self.topics.edition[0])
 
     def frames(self) -> dict[str, pd.DataFrame]:
         return {name: as_frame(name, rows) for name, rows in self.tables.items()}
@@ -85,31 +96,42 @@ def fit(
     seed: int,
     method: Method,
     progress: Progress,
+    edition: int = EDITION,
 ) -> Fit:
-    model = definition.model
-    titles, texts = draw_sample(titles, texts, seed)
-    words = split_words(titles, texts)
-    if not len(words):  # nothing to learn from but the keywords themselves
-        texts = [keyword for group in definition.aspects.values() for keyword in group]
-        titles = [""] * len(texts)
-        words = split_words(titles, texts)
+    model, with_tone = definition.model, bool(definition.sentiments)
+    edition = edition if model is None else IN_CONTEXT
+    records = Records.of(*draw_sample(titles, texts, seed))
+    if not len(records.words):  # nothing to learn from but the keywords themselves
+        records = Records.of_phrases(list(chain(*definition.aspects.values())))
+
+    def read(phrases: Sequence[str], with_tone: bool = False) -> Clauses:
+        if edition == IN_CONTEXT:
+            return read_phrases(model, phrases)
+        return skim_phrases(Records.of_phrases(phrases), with_tone=with_tone)
+
     encoded: list[tuple[Part, Pieces]] = []
-    for part, pieces in encode_parts(model, split_parts(titles, texts), {}):
-        if len(encoded) % 100 == 0:
-            progress(_LEARNING, part.row, len(texts))
-        encoded.append((part, pieces))
+    progress(_LEARNING, 0, len(records.texts))
     with _one_blas_thread():
-        sample = join_parts(model, words, encoded)
+        if edition == IN_CONTEXT:
+            for part, pieces in encode_parts(model, split_parts(records.titles, records.texts), {}):
+                if len(encoded) % 100 == 0:
+                    progress(_LEARNING, part.row, len(records.texts))
+                encoded.append((part, pieces))
+            sample = join_parts(model, records.words, encoded)
+        else:
+            (sample,) = skim(records, with_tone=with_tone, batch=len(records.words))
+            progress(_LEARNING, len(records.texts) // 2, len(records.texts))
         topics = fit_topics(
             sample,
-            read_phrases(model, _BACKGROUND),
-            [read_phrases(model, keywords) for keywords in definition.aspects.values()],
-            [read_phrases(model, keywords) for keywords in definition.sentiments.values()],
-            take_lesson(model, [part for part, _ in encoded], list(definition.aspects.values())),
+            read(_BACKGROUND),
+            [read(keywords) for keywords in definition.aspects.values()],
+            [read(keywords, with_tone) for keywords in definition.sentiments.values()],
+            take_lesson(records, sample, list(definition.aspects.values())),
             method,
+            edition,
         )
-        tables = describe_corpus(definition, topics, words, sample)
-    progress(_LEARNING, len(texts), len(texts))
+        tables = describe_corpus(definition, topics, records.words, sample)
+    progress(_LEARNING, len(records.texts), len(records.texts))
     return Fit(topics, tables, {part.passages: pieces for part, pieces in encoded})
 
 

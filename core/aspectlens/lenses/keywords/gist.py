@@ -1,7 +1,7 @@
 """What a clause is about as a whole, as the encoder's last layer has it.
 
-The first layers know which words are near a keyword, but not that "lasts all day" is about the
-battery. All layers read a part of the sample, and a linear model learns to stand in for them.
+Single words show which are near a keyword, but not that "lasts all day" is about the battery.
+The encoder reads some of the sample's clauses whole, and a linear model learns to stand in for it.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by
-from aspectlens.lenses.keywords.passages import Part, encode_parts, phrase_parts
+from aspectlens.lenses.keywords.arrays import Floats, Indices
+from aspectlens.lenses.keywords.meanings import meanings
+from aspectlens.lenses.keywords.passages import Clauses
+from aspectlens.lenses.keywords.skimming import Records
 from aspectlens.lenses.reading import unit_rows
 
-_LESSON_CHARACTERS = 200_000
+_LESSON_CHARACTERS = 80_000
 _PENALTY = 1.0
 
 
@@ -45,24 +47,15 @@ class Gist:
         return np.asarray(sums @ self.weights[:-1] + self.weights[-1])
 
 
-def take_lesson(
-    model: str | None, parts: Sequence[Part], keywords: Sequence[Sequence[str]]
-) -> Lesson:
+def take_lesson(records: Records, sample: Clauses, keywords: Sequence[Sequence[str]]) -> Lesson:
     """Another model than the default has been read to its last layer already, and gives none."""
-    if model is not None:
+    if not sample.has_tone:
         return Lesson(np.zeros(0, dtype=np.intp), np.zeros((0, len(keywords)), dtype=np.float32))
-    characters = sum(len(passage) for part in parts for passage in part.passages)
-    step = 1 + characters // _LESSON_CHARACTERS
-    owners = np.repeat(np.arange(len(parts)), [len(part.passages) for part in parts])
-    centers = np.stack([_sentence_vectors(phrase_parts(group)).mean(axis=0) for group in keywords])
-    return Lesson(
-        np.flatnonzero(owners % step == 0), _sentence_vectors(parts[::step]) @ unit_rows(centers).T
-    )
+    step = 1 + int((sample.ends - sample.starts).sum()) // _LESSON_CHARACTERS
+    chosen = np.arange(0, len(sample), step)
+    centers = np.stack([_directions(group).mean(axis=0) for group in keywords])
+    return Lesson(chosen, _directions(records.passages(sample, chosen)) @ unit_rows(centers).T)
 
 
-def _sentence_vectors(parts: Sequence[Part]) -> Floats:
-    means = [
-        mean_by(pieces.passages, pieces.states, len(part.passages))
-        for part, pieces in encode_parts(None, parts, {}, whole=True)
-    ]
-    return unit_rows(np.concatenate(means))
+def _directions(phrases: Sequence[str]) -> Floats:
+    return unit_rows(meanings(phrases)[0])

@@ -105,8 +105,11 @@ class KeywordLens(Lens):
         progress: Progress = no_progress,
     ) -> Self:
         from aspectlens.lenses.keywords.fitting import fit
+        from aspectlens.lenses.keywords.passages import EDITION, IN_CONTEXT
 
-        fitted = fit(self._definition, titles, texts, seed, self._method, progress)
+        # What a lens has learnt from corrections holds only for the states of its own edition.
+        edition = max(self._fitted.edition, IN_CONTEXT) if self._fitted else EDITION
+        fitted = fit(self._definition, titles, texts, seed, self._method, progress, edition)
         notes = [] if self._is_preset else _keyword_notes(self._definition, titles, texts)
         for note in notes:
             warnings.warn(note, stacklevel=2)

@@ -1,8 +1,7 @@
-"""Records as clauses and word states: all the work that does not depend on the keywords."""
+"""Records as clauses, and each word's state in its clause. None of it depends on the keywords."""
 
-import threading
-from collections import OrderedDict, deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -16,12 +15,15 @@ from safetensors.numpy import load_file
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import Words, split_words
 from aspectlens.discourse.clauses import Clause, split_clauses, split_clauses_at_connectives
-from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, mean_by
+from aspectlens.lenses.keywords.polarity import Tone
+from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.models.encoder import Pieces, load_encoder
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM, Pretrained
 
-EDITION = 2  # of the method. A stored lens goes on reading by the one that it was fitted with
+EDITION = 3  # of the method. A stored lens goes on reading by the one that it was fitted with
+IN_CONTEXT = 2  # the last to give every word its state in context, and the one for other models
 DEFAULT_DEPTH = 3  # of MiniLM's six layers: the others add time, but hardly any accuracy
 SPELLING_MAP = Path(__file__).with_name("spelling-map.safetensors")
 # Function words that change what the next word says.
@@ -54,10 +56,11 @@ class Clauses:
     words: Indices  # (words,), as are the next three: positions among all the records' words
     owners: Indices  # each word's clause
     term_ids: Indices
-    states: Floats
+    states: WordRows
     terms: list[str]  # the distinct words, in lower case
     spellings: Floats  # (terms, width): their context-free vectors
     has_tone: bool  # whether the polarity head can read these states
+    tone: Tone | None = None  # if it is known already
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -72,29 +75,7 @@ class Clauses:
         return np.array([term in terms for term in self.terms], dtype=bool)[self.term_ids]
 
 
-class _Recent:
-    """The documents encoded last, so that a preview need not encode its texts after each edit."""
-
-    def __init__(self) -> None:
-        self._pieces: OrderedDict[tuple[Hashable, Passages], Pieces] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-
-    def get(self, layers: Hashable, passages: Passages) -> Pieces | None:
-        with self._lock:
-            if (layers, passages) in self._pieces:
-                self._pieces.move_to_end((layers, passages))
-            return self._pieces.get((layers, passages))
-
-    def put(self, layers: Hashable, passages: Passages, pieces: Pieces) -> None:
-        with self._lock:
-            if self._pieces.setdefault((layers, passages), pieces) is pieces:
-                self._bytes += pieces.states.nbytes
-            while self._bytes > _RECENT_BYTES:
-                self._bytes -= self._pieces.popitem(last=False)[1].states.nbytes
-
-
-_recent = _Recent()
+_recent: Recent[Pieces] = Recent(_RECENT_BYTES)
 
 
 def pretrained(model: str | None) -> Pretrained:
@@ -102,7 +83,7 @@ def pretrained(model: str | None) -> Pretrained:
 
 
 def split_parts(
-    titles: Sequence[str], texts: Sequence[str], edition: int = EDITION
+    titles: Sequence[str], texts: Sequence[str], edition: int = IN_CONTEXT
 ) -> Iterator[Part]:
     split = split_clauses if edition == 1 else split_clauses_at_connectives
     for row, fields in enumerate(zip(titles, texts, strict=True)):
@@ -118,18 +99,15 @@ def split_parts(
 
 
 def encode_parts(
-    model: str | None, parts: Iterable[Part], known: dict[Passages, Pieces], *, whole: bool = False
+    model: str | None, parts: Iterable[Part], known: dict[Passages, Pieces]
 ) -> Iterator[tuple[Part, Pieces]]:
-    """Each part with its pieces, in order. Those in `known` are taken out of it.
-
-    `whole` runs every layer of the default encoder too.
-    """
-    layers = pretrained(model), DEFAULT_DEPTH if model is None and not whole else None
+    """Each part with its pieces, in order. Those in `known` are taken out of it."""
+    layers = pretrained(model), DEFAULT_DEPTH if model is None else None
     waiting: deque[tuple[Part, Pieces | None]] = deque()
 
     def unknown() -> Iterator[Passages]:
         for part in parts:
-            pieces = known.pop(part.passages, None) or _recent.get(layers, part.passages)
+            pieces = known.pop(part.passages, None) or _recent.get((model, part.passages))
             waiting.append((part, pieces))
             if pieces is None:
                 yield part.passages
@@ -141,7 +119,7 @@ def encode_parts(
     for fresh in load_encoder(*layers).encode(unknown()):
         yield from ready()
         part = waiting.popleft()[0]
-        _recent.put(layers, part.passages, fresh)
+        _recent.put((model, part.passages), fresh, fresh.states.nbytes)
         yield part, fresh
     yield from ready()
 
@@ -188,7 +166,7 @@ def join_parts(model: str | None, words: Words, encoded: Sequence[tuple[Part, Pi
     continues[firsts] = False  # the part before may be in another batch
     owners = np.concatenate([one.passages + at for one, at in zip(pieces, firsts, strict=True)])
     piece_ends = np.concatenate([one.ends for one in pieces])
-    in_word = _find_words(words, fields[owners], starts[owners] + piece_ends - 1)
+    in_word = find_words(words, fields[owners], starts[owners] + piece_ends - 1)
     kept = np.flatnonzero((piece_ends > 0) & (in_word >= 0))
     found, first_pieces, word_of = np.unique(in_word[kept], return_index=True, return_inverse=True)
     states = np.empty((len(found), pieces[0].states.shape[1]), dtype=np.float32)
@@ -207,7 +185,7 @@ def join_parts(model: str | None, words: Words, encoded: Sequence[tuple[Part, Pi
         words=found,
         owners=owners[kept[first_pieces]],
         term_ids=term_ids,
-        states=states,
+        states=WordRows(states, np.arange(len(states))),
         terms=terms,
         spellings=spelling_vectors(model, terms, states.shape[1]),
         has_tone=model is None,
@@ -231,7 +209,7 @@ def _spelling_map() -> Floats:
     return np.asarray(load_file(SPELLING_MAP)["map"], dtype=np.float32)
 
 
-def _find_words(words: Words, fields: Indices, offsets: Indices) -> Indices:
+def find_words(words: Words, fields: Indices, offsets: Indices) -> Indices:
     """The word at each offset, or -1. Fields count each record's title and text, in order."""
     near = slice(words.bounds[fields[0] // 2], words.bounds[fields[-1] // 2 + 1])
     bases = (2 * words.rows[near] + ~words.in_title[near]) << 32

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from aspectlens.corpus.words import Words
-from aspectlens.lenses.keywords.arrays import Floats, Indices, sum_by
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows
 from aspectlens.lenses.keywords.passages import MODIFIERS, Clauses
 from aspectlens.lenses.reading import unit_rows
 
@@ -27,7 +27,7 @@ class Phrases:
         return np.asarray(self.clauses.sum(axis=1), dtype=np.float32)
 
 
-def find_phrases(words: Words, sample: Clauses, vectors: Floats) -> Phrases:
+def find_phrases(words: Words, sample: Clauses, vectors: WordRows) -> Phrases:
     """Content words, and pairs of them that stand side by side without punctuation."""
     pairs = _pair_starts(words, sample)
     # The "bad" of "not bad" says nothing about "bad".
@@ -46,12 +46,8 @@ def find_phrases(words: Words, sample: Clauses, vectors: Floats) -> Phrases:
     ranks = np.full(len(counts), len(kept))  # one more group takes all that are left out
     ranks[kept] = np.arange(len(kept))
     groups = ranks[phrase_of]
-    sums = np.zeros((len(kept) + 1, vectors.shape[1]), dtype=np.float32)
-    for places in (first, last):
-        for kind in (first == last, first != last):
-            owners = np.full(len(vectors), len(kept))
-            owners[places[kind]] = groups[kind]
-            sums += sum_by(owners, vectors, len(sums))
+    both_ends = WordRows(vectors.table, vectors.ids[np.concatenate([first, last])])
+    sums = both_ends.sum_by(np.tile(groups, 2), len(kept) + 1)
     occurrences = sparse.csr_array(
         (np.ones(len(groups), np.float32), (groups, sample.owners[first])), (len(sums), len(sample))
     )

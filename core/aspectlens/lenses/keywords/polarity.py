@@ -13,11 +13,12 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence
 
-from aspectlens.lenses.keywords.arrays import Floats, Indices
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, max_by, sum_by
 
 WEIGHTS = Path(__file__).with_name("polarity.safetensors")
-_BATCH_CLAUSES = 256
+QUICK_WEIGHTS = Path(__file__).with_name("quick-polarity.safetensors")
 
 
 class Tone(NamedTuple):
@@ -51,23 +52,31 @@ def same_length_batches(lengths: Indices, size: int, order: Indices) -> list[Ind
     return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
 
 
-def read_tone(head: PolarityHead, states: Floats, owners: Indices, clauses: int) -> Tone:
-    lengths = np.bincount(owners, minlength=clauses)
-    firsts = lengths.cumsum() - lengths
+def read_tone(head: PolarityHead, states: WordRows, owners: Indices, clauses: int) -> Tone:
+    """As the head's `forward`, for clauses of all lengths at once. Empty ones get even odds."""
     odds = np.zeros((clauses, 2), dtype=np.float32)
-    attention = np.zeros(len(owners), dtype=np.float32)
+    if not len(owners):
+        return Tone(odds[:, 0], odds[:, 1], np.zeros(0, dtype=np.float32))
+    lengths = np.bincount(owners, minlength=clauses)
+    steps = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
+    order = np.lexsort((-lengths[owners], steps))  # as PyTorch packs sequences
     with torch.inference_mode():
-        for batch in same_length_batches(lengths, _BATCH_CLAUSES, np.arange(clauses)):
-            words = firsts[batch, None] + np.arange(lengths[batch[0]])
-            batch_odds, batch_attention = head(torch.from_numpy(states[words]))
-            odds[batch], attention[words] = batch_odds.numpy(), batch_attention.numpy()
+        words = functional.gelu(head.project(torch.from_numpy(states.table)))[states.ids[order]]
+        words += head.recur(PackedSequence(words, torch.from_numpy(np.bincount(steps))))[0].data
+        scores = np.empty(len(owners), dtype=np.float32)
+        scores[order] = head.attend(words)[:, 0].numpy()
+        raised = np.exp(scores - max_by(owners, scores, clauses, empty=-np.inf)[owners])
+        attention = raised / sum_by(owners, raised, clauses)[owners]
+        pooled = sum_by(owners[order], words.numpy(), clauses, attention[order])
+        odds[lengths > 0] = head.decide(torch.from_numpy(pooled[lengths > 0])).numpy()
     return Tone(odds[:, 0], odds[:, 1], attention)
 
 
 @cache
-def load_head() -> PolarityHead:
+def load_head(path: Path = WEIGHTS) -> PolarityHead:
+    weights = {name: values.float() for name, values in load_file(path).items()}
+    inner, width = weights["project.weight"].shape
     with torch.device("meta"):  # no random weights, so the caller's seed is left alone
-        head = PolarityHead()
-    weights = {name: values.float() for name, values in load_file(WEIGHTS).items()}
+        head = PolarityHead(width, inner, inner // 2)
     head.load_state_dict(weights, assign=True)
     return head.eval()

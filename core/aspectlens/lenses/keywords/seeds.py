@@ -6,7 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from aspectlens.lenses.keywords.arrays import Floats, Indices, max_by, mean_by, sum_by
+from aspectlens.lenses.keywords.arrays import (
+    Floats,
+    Indices,
+    WordRows,
+    mean_by,
+    scale_to_unit,
+    sum_by,
+)
 from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.reading import unit_rows
 
@@ -32,19 +39,22 @@ class Space:
         for one, weight in zip((sample, background), weights, strict=True):
             share = weight / sum(weights) / max(int(one.content.sum()), 1)
             shares = one.content * np.float32(share)
-            states.append(shares @ one.states)
+            states.append(one.states.weighted_sums(shares))
             spellings.append(sum_by(one.term_ids, shares, len(one.terms)) @ one.spellings)
         return cls(np.sum(states, axis=0), np.sum(spellings, axis=0))
 
-    def vectors(self, clauses: Clauses) -> Floats:
-        """Unit rows, shape (words, width)."""
-        spellings = unit_rows(clauses.spellings - self.mean_spelling)
-        vectors = np.empty_like(clauses.states)
-        for first in range(0, len(vectors), 4096):  # in blocks, to spare memory
-            block = slice(first, first + 4096)
-            states = unit_rows(clauses.states[block] - self.mean_state)
-            vectors[block] = unit_rows(states + spellings[clauses.term_ids[block]])
-        return vectors
+    def vectors(self, clauses: Clauses) -> WordRows:
+        """Of unit length."""
+        spellings = scale_to_unit(clauses.spellings - self.mean_spelling)
+        vectors = clauses.states.table - self.mean_state
+        term_ids = np.empty(len(vectors), dtype=np.intp)
+        term_ids[clauses.states.ids] = clauses.term_ids
+        for first in range(0, len(vectors), 256):  # blocks that fit the processor's cache
+            block = slice(first, first + 256)
+            scale_to_unit(vectors[block])
+            vectors[block] += spellings[term_ids[block]]
+            scale_to_unit(vectors[block])
+        return WordRows(vectors, clauses.states.ids)
 
 
 @dataclass(frozen=True)
@@ -55,34 +65,37 @@ class Seeds:
 
     @classmethod
     def learn(
-        cls, space: Space, groups: Sequence[Clauses], sample: Clauses, vectors: Floats
+        cls, space: Space, groups: Sequence[Clauses], sample: Clauses, vectors: WordRows
     ) -> Self:
         """Each keyword's vector moves toward its uses in the sample, each topic toward its kin."""
         keywords = [_keyword_vectors(space, group, sample, vectors) for group in groups]
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        joined = np.concatenate([vectors[:0], *keywords])
+        joined = np.concatenate([vectors.table[:0], *keywords])
         seeds = cls(joined, owners, unit_rows(mean_by(owners, joined, len(groups))))
         return seeds._expanded(sample, vectors) if groups else seeds
 
-    def closeness(self, vectors: Floats) -> Floats:
+    def closeness(self, words: WordRows) -> Floats:
         """On the scale of a cosine, shape (words, groups)."""
-        nearest = max_by(self.groups, self.keywords @ vectors.T, len(self.topics), empty=-1).T
-        blend = _NEAREST_WEIGHT * nearest + (1 - _NEAREST_WEIGHT) * vectors @ self.topics.T
-        return np.asarray(blend, dtype=np.float32)
+        vectors = words.table
+        cosines = (vectors @ np.vstack([self.topics, self.keywords]).T).T.copy()
+        blend, to_keywords = np.split(cosines, [len(self.topics)])
+        for group, row in enumerate(blend):
+            row += _NEAREST_WEIGHT * (to_keywords[self.groups == group].max(axis=0) - row)
+        return np.asarray(blend.take(words.ids, axis=1).T)
 
-    def _expanded(self, sample: Clauses, vectors: Floats) -> Self:
+    def _expanded(self, sample: Clauses, vectors: WordRows) -> Self:
         cosines = np.pad(vectors @ self.topics.T, ((0, 0), (0, 1)))
         runner_up = np.sort(cosines, axis=1)[:, [-2]]
         kin = (cosines > np.maximum(_EXPANSION_COSINE, runner_up + _EXPANSION_MARGIN))[:, :-1]
         # A frequent word counts for more, but not in proportion.
         weights = sample.content / np.sqrt(np.bincount(sample.term_ids)[sample.term_ids])
-        found = (kin * weights[:, None]).astype(np.float32).T @ vectors
+        found = vectors.weighted_sums(kin * weights[:, None])
         return replace(self, topics=unit_rows(self.topics + unit_rows(found)))
 
 
-def _keyword_vectors(space: Space, keywords: Clauses, sample: Clauses, vectors: Floats) -> Floats:
+def _keyword_vectors(space: Space, keywords: Clauses, sample: Clauses, vectors: WordRows) -> Floats:
     weights = 0.2 + keywords.content
-    alone = unit_rows(sum_by(keywords.owners, space.vectors(keywords), len(keywords), weights))
+    alone = unit_rows(space.vectors(keywords).sum_by(keywords.owners, len(keywords), weights))
     term_ids = {term: number for number, term in enumerate(sample.terms)}
     for number in range(len(keywords)):
         terms = [keywords.terms[at] for at in keywords.term_ids[keywords.owners == number]]

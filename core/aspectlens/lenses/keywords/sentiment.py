@@ -6,10 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aspectlens.lenses.keywords.arrays import Floats, max_by, mean_by, sigmoid, softmax
+from aspectlens.lenses.keywords.arrays import Floats, max_by, scale_to_unit, sigmoid, softmax
 from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.polarity import Tone, load_head, read_tone
-from aspectlens.lenses.reading import unit_rows
 
 _POLE_WEIGHT = 1.2
 _CENTROID_WEIGHT = 6.0
@@ -70,14 +69,16 @@ class Sentiments:
 
         So "bad" in "not bad" cannot pull a clause from one pole to the other.
         """
-        spread = self.centroids.var(axis=0).sum() * 4 + 1e-6
-        nearness = 2 * _clause_states(clauses) @ self.centroids.T - (self.centroids**2).sum(axis=1)
         peers = softmax(-4 * (self.poles[:, None] - self.poles) ** 2)
+        if peers.diagonal().min() > 0.9999:  # as with just praise and blame
+            return np.zeros((len(clauses), len(peers)), dtype=np.float32)
+        spread = self.centroids.var(axis=0).sum() * 4 + 1e-6
+        nearness = _clause_states(clauses) @ (2 * self.centroids.T) - (self.centroids**2).sum(1)
         return np.asarray(_CENTROID_WEIGHT / 2 * (nearness - nearness @ peers.T) / spread)
 
 
 def _tone(clauses: Clauses) -> Tone:
-    return read_tone(load_head(), clauses.states, clauses.owners, len(clauses))
+    return clauses.tone or read_tone(load_head(), clauses.states, clauses.owners, len(clauses))
 
 
 def _leaning(tone: Tone) -> Floats:
@@ -85,4 +86,4 @@ def _leaning(tone: Tone) -> Floats:
 
 
 def _clause_states(clauses: Clauses) -> Floats:
-    return unit_rows(mean_by(clauses.owners, clauses.states, len(clauses)))
+    return scale_to_unit(clauses.states.sum_by(clauses.owners, len(clauses)))

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
 from aspectlens.corpus.words import Words
-from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by, sum_by
+from aspectlens.lenses.keywords.arrays import Floats, Indices, mean_by
 from aspectlens.lenses.keywords.definition import Definition, keyword_terms
-from aspectlens.lenses.keywords.findings import THRESHOLD
+from aspectlens.lenses.keywords.gates import THRESHOLD
 from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.phrases import Phrases, find_phrases
 from aspectlens.lenses.keywords.topics import Judgement, Topics
@@ -84,7 +84,7 @@ def as_frame(name: str, rows: list[Row]) -> pd.DataFrame:
 def _find_centers(topics: Topics, sample: Clauses, judgement: Judgement) -> _Centers:
     """A joint topic is the mean of its clauses. The keywords count as a few more clauses."""
     weights = sample.content * (0.3 + judgement.emphasis)
-    vectors = unit_rows(sum_by(sample.owners, judgement.vectors, len(sample), weights))
+    vectors = unit_rows(judgement.vectors.sum_by(sample.owners, len(sample), weights))
     held = judgement.sentiments * judgement.opinionated[:, None]
     members = held[:, :, None] * (judgement.presence >= THRESHOLD)[:, None, :]
     seeded = topics.sentiment_seeds.topics[:, None] + topics.aspects.topics

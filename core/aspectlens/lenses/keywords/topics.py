@@ -15,7 +15,9 @@ from aspectlens.lenses.keywords.arrays import (
     Floats,
     Indices,
     Mask,
+    WordRows,
     max_by,
+    scale_to_unit,
     sigmoid,
     softmax,
     sum_by,
@@ -23,10 +25,9 @@ from aspectlens.lenses.keywords.arrays import (
 from aspectlens.lenses.keywords.classifier import JointClassifier
 from aspectlens.lenses.keywords.definition import Method
 from aspectlens.lenses.keywords.gist import Gist, Lesson
-from aspectlens.lenses.keywords.passages import EDITION, Clauses
+from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.seeds import Seeds, Space
 from aspectlens.lenses.keywords.sentiment import Feeling, Sentiments
-from aspectlens.lenses.reading import unit_rows
 
 _SHARPNESS = 12.0  # from closeness to log-odds
 _NAMING = 0.45  # the closeness from which a word gives its aspect away
@@ -43,7 +44,7 @@ _PRONOUNS = frozenset({"it", "its", "they", "he", "she"})
 
 
 class Judgement(NamedTuple):
-    vectors: Floats  # (words, width)
+    vectors: WordRows
     affinity: Floats  # (words, aspects): how plainly a word belongs to each aspect
     emphasis: Floats  # (words,): how much of its clause's opinion a word carries
     presence: Floats  # (clauses, aspects): the chance that a clause is about each
@@ -111,7 +112,7 @@ class Topics:
         given = sentiments if pairs.shape[1] > 1 else marginal
         return np.einsum("cs,csa->ca", given / marginal, pairs)[:, :-1], sentiments
 
-    def _guess(self, clauses: Clauses, vectors: Floats) -> _Guess:
+    def _guess(self, clauses: Clauses, vectors: WordRows) -> _Guess:
         closeness = np.where(clauses.content[:, None], self.aspects.closeness(vectors), 0)
         # A rare aspect needs more than a likeness: "place" is near "location", but seldom means it.
         raised = np.exp(_SHARPNESS * closeness) * np.where(closeness > _KEYWORD, 1, self.sizes)
@@ -125,7 +126,7 @@ class Topics:
             feeling=self.sentiments.feel(clauses, self.sentiment_seeds.closeness(vectors)),
         )
 
-    def _affinity(self, clauses: Clauses, vectors: Floats, closeness: Floats) -> Floats:
+    def _affinity(self, clauses: Clauses, vectors: WordRows, closeness: Floats) -> Floats:
         learnt = vectors @ self.classifier.weights[:-1].mean(axis=1)
         logits = np.pad(_SHARPNESS * (closeness - 0.3), ((0, 0), (0, 1))) + 0.5 * learnt
         weights = np.where(clauses.content, np.float32(1), np.float32(0))
@@ -158,14 +159,16 @@ def fit_topics(
     sentiments: Sequence[Clauses],
     lesson: Lesson,
     method: Method,
+    edition: int,
 ) -> Topics:
     """`aspects` and `sentiments` hold each one's keywords, one to a clause."""
     space = Space.around(sample, background)
     vectors = space.vectors(sample)
-    width = vectors.shape[1]
+    width = vectors.width
     aspect_seeds = Seeds.learn(space, aspects, sample, vectors)
     mentions = (aspect_seeds.closeness(vectors) > _KEYWORD).sum(axis=0, dtype=np.float32) + 3
-    scatter = vectors.T @ vectors + aspect_seeds.keywords.T @ aspect_seeds.keywords
+    weighted = vectors.table * np.sqrt(np.bincount(vectors.ids), dtype=np.float32)[:, None]
+    scatter = weighted.T @ weighted + aspect_seeds.keywords.T @ aspect_seeds.keywords
     topics = Topics(
         space=space,
         aspects=aspect_seeds,
@@ -177,7 +180,7 @@ def fit_topics(
         usual=np.full(len(aspects), 1 / (len(aspects) + 1), dtype=np.float32),
         trust=np.array([5 * (len(sample) + 50) / (len(sample) + 300)], dtype=np.float32),
         axes=np.ascontiguousarray(np.linalg.eigh(scatter)[1][:, ::-1][:, :_VECTOR_WIDTH]),
-        edition=np.array([EDITION]),
+        edition=np.array([edition]),
     )
     if not method.self_training:
         return topics
@@ -187,7 +190,7 @@ def fit_topics(
     return replace(topics, usual=topics._classify(guess)[0].mean(axis=0).clip(max=_MOST_USUAL))
 
 
-def _self_train(sample: Clauses, vectors: Floats, guess: _Guess, joint: bool) -> JointClassifier:
+def _self_train(sample: Clauses, vectors: WordRows, guess: _Guess, joint: bool) -> JointClassifier:
     named = sigmoid(20 * (guess.peaks.max(axis=1, keepdims=True) - _NAMING))
     chances = softmax(guess.logits + _GIST_IN_TARGETS * guess.leads)
     confident = chances * chances.max(axis=1, keepdims=True) ** 2 * named
@@ -202,5 +205,5 @@ def _self_train(sample: Clauses, vectors: Floats, guess: _Guess, joint: bool) ->
     )
 
 
-def _summed(clauses: Clauses, vectors: Floats, shown: Mask) -> Floats:
-    return unit_rows(sum_by(clauses.owners, vectors, len(clauses), shown))
+def _summed(clauses: Clauses, vectors: WordRows, shown: Mask) -> Floats:
+    return scale_to_unit(vectors.sum_by(clauses.owners, len(clauses), shown))

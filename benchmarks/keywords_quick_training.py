@@ -1,0 +1,171 @@
+"""Train the keyword lens's quick polarity network on what its careful one says.
+
+python -m benchmarks.keywords_quick_training --data ../shared/data --cache FOLDER
+"""
+
+import argparse
+import random
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from torch.nn import functional
+
+from aspectlens.corpus.function_words import is_content_word
+from aspectlens.discourse.clauses import split_clauses_at_connectives
+from aspectlens.lenses.keywords.arrays import Indices, WordRows, mean_by
+from aspectlens.lenses.keywords.meanings import meanings
+from aspectlens.lenses.keywords.passages import DEFAULT_DEPTH, Clauses, find_words
+from aspectlens.lenses.keywords.polarity import (
+    QUICK_WEIGHTS,
+    PolarityHead,
+    Tone,
+    load_head,
+    read_tone,
+    same_length_batches,
+)
+from aspectlens.lenses.keywords.skimming import Records, quick_inputs, skim_phrases
+from aspectlens.lenses.reading import unit_rows
+from aspectlens.models.encoder import load_encoder
+from aspectlens.models.pieces import load_tokenizer
+from aspectlens.models.pretrained import MINILM
+from benchmarks.common import load_rows
+
+_COMMON_PIECES = 25_000
+_VARIANTS = 50_000
+_NEIGHBORS = 25
+_INNER = 128
+_EPOCHS = 4
+_BATCH = 128
+_RATE = 3e-3
+
+
+def gather_clauses(data: Path) -> list[str]:
+    """Real clauses, single words, and variants that take the vocabulary beyond the reviews'."""
+    varied = [review["text"] for review in load_rows(data, "cebab/train")]
+    for name in ("opinosis/topics", "fewsum/amazon", "fewsum/yelp"):
+        varied += [text for row in load_rows(data, name) for text in row["documents"]]
+    reviews = load_rows(data, "amazon-instruments/reviews")
+    # Most reviews of instruments are pleased, so the others count among the varied ones.
+    varied += [review["text"] for review in reviews if review["rating"] < 4]
+    varied += [review["title"] for review in reviews]
+    pieces = filter(None, map(load_tokenizer(MINILM).id_to_token, range(_COMMON_PIECES)))
+    words = [word for word in pieces if word.isascii() and word.isalpha() and is_content_word(word)]
+    clauses = _clauses(varied)
+    pleased = _clauses([review["text"] for review in reviews if review["rating"] >= 4])
+    return list(dict.fromkeys([*clauses, *pleased, *words, *_variants(clauses, words)]))
+
+
+def _clauses(texts: list[str]) -> list[str]:
+    return [
+        text[clause.start : clause.end]
+        for text in texts
+        for clause in split_clauses_at_connectives(text)
+    ]
+
+
+def _variants(clauses: list[str], words: list[str]) -> list[str]:
+    """Clauses with half of their content words swapped for near ones, opposites among them."""
+    states = meanings(words)[0]
+    vectors = unit_rows(states - states.mean(axis=0))
+    near: dict[str, list[int]] = {}
+    for first in range(0, len(words), 1000):
+        ranked = np.argpartition(-vectors[first : first + 1000] @ vectors.T, _NEIGHBORS, axis=1)
+        near.update(zip(words[first:], ranked[:, :_NEIGHBORS].tolist(), strict=False))
+    chance = random.Random(0)
+
+    def swap(word: re.Match[str]) -> str:
+        kin = near.get(word[0].lower())
+        return words[chance.choice(kin)] if kin and chance.random() < 0.5 else word[0]
+
+    short = [clause for clause in clauses if len(clause.split()) <= 14]
+    return [re.sub(r"\w+", swap, clause) for clause in chance.choices(short, k=_VARIANTS)]
+
+
+def label(texts: list[str]) -> dict[str, Any]:
+    """The quick network's inputs, and the careful one's log-odds and attention."""
+    records = Records.of_phrases(texts)
+    clauses = skim_phrases(records)
+    odds = np.zeros((len(clauses), 2), dtype=np.float32)
+    attention = np.zeros(len(clauses.owners), dtype=np.float32)
+    for chosen in np.array_split(np.arange(len(clauses)), len(clauses) // 2000 + 1):
+        tone, words = careful_tone(records, clauses, chosen)
+        odds[chosen] = np.column_stack([tone.polarity, tone.opinionated])
+        attention[words] = tone.attention
+    inputs = quick_inputs(clauses)
+    lesson = {"table": inputs.table, "ids": inputs.ids, "owners": clauses.owners}
+    return {**lesson, "odds": odds, "attention": attention}
+
+
+def careful_tone(records: Records, clauses: Clauses, chosen: Indices) -> tuple[Tone, Indices]:
+    """The tone of these clauses from their states in context, and the words that it is about."""
+    pieces = load_encoder(MINILM, DEFAULT_DEPTH).encode_apart(records.passages(clauses, chosen))
+    own = np.flatnonzero(pieces.ends)
+    owners = chosen[pieces.passages[own]]
+    fields = 2 * clauses.rows + ~clauses.in_title
+    places = clauses.starts[owners] + pieces.ends[own] - 1
+    in_word = find_words(records.words, fields[owners], places)
+    found, word_of = np.unique(in_word[in_word >= 0], return_inverse=True)
+    states = mean_by(word_of, pieces.states[own[in_word >= 0]], len(found))
+    words = np.searchsorted(clauses.words, found)
+    tone = read_tone(
+        load_head(),
+        WordRows(states, np.arange(len(states))),
+        np.searchsorted(chosen, clauses.owners[words]),
+        len(chosen),
+    )
+    return tone, words
+
+
+def train(lesson: dict[str, Any]) -> PolarityHead:
+    torch.manual_seed(0)
+    chance = np.random.default_rng(0)
+    table, ids, wanted, attended = (
+        torch.from_numpy(lesson[name]) for name in ("table", "ids", "odds", "attention")
+    )
+    head = PolarityHead(table.shape[1], _INNER, _INNER // 2)
+    head.drop.p = 0  # the teacher's labels are smooth, and the variants do dropout's work
+    lengths = np.bincount(lesson["owners"], minlength=len(wanted))
+    firsts = lengths.cumsum() - lengths
+    steps = _EPOCHS * len(same_length_batches(lengths, _BATCH, np.arange(len(lengths))))
+    optimizer = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.05)
+    for epoch in range(_EPOCHS):
+        batches = same_length_batches(lengths, _BATCH, chance.permutation(len(lengths)))
+        total = 0.0
+        for batch in (batches[at] for at in chance.permutation(len(batches))):
+            words = firsts[batch, None] + np.arange(lengths[batch[0]])
+            odds, attention = head(table[ids[words]])
+            misfit = functional.binary_cross_entropy_with_logits(
+                odds, wanted[batch].sigmoid(), reduction="none"
+            )
+            loss = (misfit + 0.05 * (odds - wanted[batch]) ** 2).sum()
+            loss = (loss - 0.5 * (attended[words] * (attention + 1e-6).log()).sum()) / _BATCH
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            optimizer.step()
+            schedule.step()
+            total += loss.item()
+        print(f"Epoch {epoch + 1}: loss {total / len(batches):.4f}", flush=True)
+    return head
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, required=True, help="keeps the teacher's outputs")
+    options = parser.parse_args()
+
+    kept = options.cache / "careful-tones.safetensors"
+    if not kept.is_file():
+        options.cache.mkdir(parents=True, exist_ok=True)
+        save_file(label(gather_clauses(options.data)), kept)
+    weights = train(load_file(kept)).state_dict()
+    save_file({name: one.half().numpy() for name, one in weights.items()}, QUICK_WEIGHTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Records as clauses and word vectors, with the transformer run once per distinct word.
+
+To tell what a clause is about, its words' meanings by themselves do as well as their states in
+context. Tone does depend on context, and a small recurrent network reads it from those meanings.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from aspectlens.corpus.words import Words, split_words
+from aspectlens.discourse.clauses import split_clauses_at_connectives
+from aspectlens.lenses.keywords.arrays import Indices, WordRows
+from aspectlens.lenses.keywords.meanings import meanings
+from aspectlens.lenses.keywords.passages import Clauses
+from aspectlens.lenses.keywords.polarity import QUICK_WEIGHTS, Tone, load_head, read_tone
+from aspectlens.lenses.keywords.recent import Recent
+from aspectlens.lenses.reading import unit_rows
+from aspectlens.models.pieces import load_piece_table
+from aspectlens.models.pretrained import MINILM
+
+_BATCH_CLAUSES = 20_000
+
+# Shape (clauses, 4): the field, counting each record's title and text; start; end; sentence.
+_outlines: Recent[Indices] = Recent(64 * 2**20)
+_tones: Recent[Tone] = Recent(64 * 2**20)
+
+
+class Records(NamedTuple):
+    titles: Sequence[str]
+    texts: Sequence[str]
+    words: Words
+
+    @classmethod
+    def of(cls, titles: Sequence[str], texts: Sequence[str]) -> "Records":
+        return cls(titles, texts, split_words(titles, texts))
+
+    @classmethod
+    def of_phrases(cls, phrases: Sequence[str]) -> "Records":
+        return cls.of([""] * len(phrases), phrases)
+
+    def passages(self, clauses: Clauses, chosen: Indices) -> list[str]:
+        """The text of these clauses, without a final full stop, which says nothing."""
+        columns = clauses.rows, clauses.in_title, clauses.starts, clauses.ends
+        return [
+            (self.titles if in_title else self.texts)[row][start:end].rstrip(" .")
+            for row, in_title, start, end in zip(
+                *(one[chosen].tolist() for one in columns), strict=True
+            )
+        ]
+
+
+def skim(records: Records, *, with_tone: bool, batch: int = _BATCH_CLAUSES) -> Iterator[Clauses]:
+    """In batches, so that memory does not grow with the length of the texts."""
+    key = _digest(records)
+    outline = _outlines.get(key)
+    if outline is None:
+        outline = _outline(records)
+        _outlines.put(key, outline, outline.nbytes)
+    cuts = [*range(0, len(outline), batch), len(outline)]
+    for first, end in pairwise(cuts):
+        clauses = _clauses(records.words, outline[first:end])
+        if with_tone:
+            tone = _tones.get((key, first, end)) or _read_tone(clauses)
+            _tones.put((key, first, end), tone, sum(part.nbytes for part in tone))
+            clauses = replace(clauses, tone=tone)
+        yield clauses
+
+
+def skim_phrases(records: Records, *, with_tone: bool = False) -> Clauses:
+    """Each text as one clause."""
+    outline = [(2 * row + 1, 0, len(text), 0) for row, text in enumerate(records.texts)]
+    clauses = _clauses(records.words, np.array(outline))
+    return replace(clauses, tone=_read_tone(clauses)) if with_tone else clauses
+
+
+def quick_inputs(clauses: Clauses) -> WordRows:
+    """Meanings put "good" next to "bad", so the quick network sees the word pieces too."""
+    pieces = load_piece_table(MINILM).embed(clauses.terms)[0].numpy()
+    scaled = unit_rows(clauses.states.table) * np.float32(pieces.shape[1] ** 0.5)
+    return WordRows(np.hstack([scaled, pieces]), clauses.term_ids)
+
+
+def _read_tone(clauses: Clauses) -> Tone:
+    return read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
+
+
+def _outline(records: Records) -> Indices:
+    fields = chain.from_iterable(zip(records.titles, records.texts, strict=True))
+    clauses = [
+        (number, *clause)
+        for number, field in enumerate(fields)
+        if field
+        for clause in split_clauses_at_connectives(field)
+    ]
+    return np.array(clauses, dtype=np.intp).reshape(-1, 4)
+
+
+def _clauses(words: Words, outline: Indices) -> Clauses:
+    fields, starts, ends, sentences = outline.T
+    near = slice(words.bounds[fields[0] // 2], words.bounds[fields[-1] // 2 + 1])
+    places = ((2 * words.rows[near] + ~words.in_title[near]) << 32) + words.starts[near]
+    begun = np.searchsorted((fields << 32) + starts, places, side="right")
+    ended = np.searchsorted((fields << 32) + ends, places, side="right")
+    inside = np.flatnonzero(begun > ended)
+    used, term_ids = np.unique(words.terms[0][near][inside], return_inverse=True)
+    terms = [words.terms[1][at] for at in used.tolist()]
+    states, spellings = meanings(terms)
+    return Clauses(
+        rows=fields // 2,
+        in_title=fields % 2 == 0,
+        starts=starts,
+        ends=ends,
+        continues=np.diff((fields << 32) + sentences, prepend=-1) == 0,
+        words=near.start + inside,
+        owners=ended[inside],
+        term_ids=term_ids,
+        states=WordRows(states, term_ids),
+        terms=terms,
+        spellings=spellings,
+        has_tone=True,
+    )
+
+
+def _digest(records: Records) -> bytes:
+    fields = [*records.titles, *records.texts]
+    digest = hashlib.sha256(np.array([len(field) for field in fields]).tobytes())
+    digest.update("".join(fields).encode(errors="surrogatepass"))
+    return digest.digest()
