@@ -16,7 +16,7 @@ from aspectlens.discourse.labelled import from_marked, from_row, score
 from aspectlens.discourse.lexicon import fictional_examples
 from aspectlens.discourse.network import Inputs
 from aspectlens.discourse.tagger import SHIPPED, load_tagger
-from aspectlens.models import cnn_graph
+from aspectlens.models import cpu_layers
 from aspectlens.models.device import best_device
 
 TWO_USES = [
@@ -89,7 +89,7 @@ def test_tags_depend_neither_on_other_texts_nor_on_the_batches(demo_file, monkey
     texts = al.read(demo_file.with_name("fictional-reviews.csv")).table["text"].tolist()[:40]
     alone = [load_tagger().tag([text])[0] for text in texts]
 
-    monkeypatch.setattr(cnn_graph, "_WORDS_PER_BATCH", 50)
+    monkeypatch.setattr(cpu_layers, "_WORDS_PER_BATCH", 50)
 
     assert any(alone)
     assert load_tagger().tag(texts) == alone

@@ -20,7 +20,7 @@ from aspectlens.models.gated_cnn import GateNetwork, Shape
 from aspectlens.models.pieces import PieceTable
 
 WIDTH = 128
-DILATIONS = (1, 2, 4, 8, 2, 1)
+_DILATIONS = (1, 2, 4, 8, 2, 1)
 _HIDDEN = 128
 _WORDS_PER_GPU_BATCH = 200_000
 _MARKS = (".", ",", ";", ":", "?", "!", "([", ")]", "-", "–—…", "'‘’", '"“”', "/&")
@@ -76,7 +76,7 @@ class Head(nn.Module):
 class Network(nn.Module):
     def __init__(self, lexicon: Lexicon, table_width: int, dropout: float = 0.0) -> None:
         super().__init__()
-        cnn = GateNetwork(Shape(1, table_width, WIDTH, local_dilations=DILATIONS), dropout)
+        cnn = GateNetwork(Shape(1, table_width, WIDTH, local_dilations=_DILATIONS), dropout)
         self.forms, self.blocks, self.norm = cnn.forms, cnn.local, cnn.norm
         self.punctuation = nn.Linear(2 * _GAP_FEATURES, WIDTH)
         self.head = Head(lexicon, WIDTH, dropout)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from aspectlens.models.batches import in_threads
-from aspectlens.models.cnn_graph import CnnGraph, Floats, array
+from aspectlens.models.cpu_layers import array, linear_node
 from aspectlens.models.features import Forms
 from aspectlens.models.gated_cnn import FormEncoder
+from aspectlens.models.kernels import Floats
+from aspectlens.models.onnx_graph import Graph
 from aspectlens.models.pieces import PieceTable
 
 _FORMS_PER_BATCH = 256
@@ -22,13 +24,14 @@ class FormStates:
         self._spellings = [array(encoder.spelling.weight) for encoder in encoders]
         self._widths = [encoder.width for encoder in encoders]
         self._known: dict[str, Floats] = {}
-        graph = CnnGraph()
+        graph = Graph()
         pieces = graph.input("means"), graph.input("last")
         states = []
         for number, encoder in enumerate(encoders):
             _, widen, _, narrow = encoder.layers
             seen = graph.node("Concat", *pieces, graph.input(f"spelling{number}"), axis=1)
-            states.append(graph.linear(narrow, graph.node("Gelu", graph.linear(widen, seen))))
+            hidden = graph.node("Gelu", linear_node(graph, widen, seen))
+            states.append(linear_node(graph, narrow, hidden))
         self._session = graph.start([graph.node("Concat", *states, axis=1)])
 
     def of(self, forms: Sequence[str]) -> list[Floats]:

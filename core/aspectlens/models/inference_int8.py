@@ -4,27 +4,23 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import expit
 
 from aspectlens.corpus.words import Words
 from aspectlens.models.batches import in_threads
-from aspectlens.models.cnn_graph import CnnGraph, Floats, array, cache_sized, neighbors
+from aspectlens.models.cpu_layers import Embedding, Linear, Norm, array, cache_sized, convolutions
 from aspectlens.models.features import Batch, Features
 from aspectlens.models.form_states import FormStates
-from aspectlens.models.gated_cnn import GATE_POWER, LEAST_WEIGHT, GatedCNN, GateNetwork, VectorHead
-from aspectlens.models.onnx_graph import Session
+from aspectlens.models.gated_cnn import GATE_POWER, LEAST_WEIGHT, GatedCNN, GateNetwork
+from aspectlens.models.kernels import Floats, Indices, add_rows, weighted_means
 from aspectlens.models.pieces import PieceTable
 from aspectlens.models.regate import Regate
-
-# Words are pooled in runs of one length, counted from their record's start. One product over a
-# whole batch would add them in an order that depends on where in the batch the record lies.
-_RUN = 16
 
 
 class _Gated(NamedTuple):
     """The words of a batch of records, after the gate network."""
 
-    rows: NDArray[np.intp]
+    rows: Indices
     batch: Batch
     gates: Floats
     states: Floats
@@ -36,7 +32,9 @@ class Int8Reader:
     def __init__(self, network: GatedCNN, table: PieceTable) -> None:
         self._shape, self._table = network.shape, table
         self.forms = FormStates(table, [network.gates.forms, network.vectors.forms])
-        self._gates, self._vectors = _start_gates(network.gates), _start_vectors(network.vectors)
+        self._gates = _Gates(network.gates)
+        self._from_state = Linear(network.vectors.from_state)
+        self._offsets = array(network.vectors.offsets)
 
     def read(self, words: Words, regate: Regate | None = None) -> tuple[Floats, Floats]:
         """Gates (words, aspects) and vectors (records, aspects, d)."""
@@ -50,13 +48,13 @@ class Int8Reader:
             forms, meanings = self.forms.of(words.forms)
         features = described.result()
 
-        def gate(rows: NDArray[np.intp]) -> _Gated:
+        def gate(rows: Indices) -> _Gated:
             batch = features.batch(rows)
-            return _Gated(rows, batch, *self._gate(batch, forms))
+            return _Gated(rows, batch, *self._gates(forms, batch))
 
         def keep(gated: _Gated) -> None:
             gates[words.bounds[gated.rows[0]] : words.bounds[gated.rows[-1] + 1]] = gated.gates
-            vectors[gated.rows] = self._pool(gated, features.lengths[gated.rows], meanings)
+            vectors[gated.rows] = self._vectors(gated, meanings)
 
         batches = cache_sized(features.lengths)
         if regate is None:
@@ -69,79 +67,35 @@ class Int8Reader:
             keep(gated._replace(gates=revised))
         return gates, vectors
 
-    def _gate(self, batch: Batch, forms: Floats) -> list[Floats]:
-        form_ids, context, _, records, repeats = (tensor.numpy() for tensor in batch)
-        inputs = {"forms": forms, "form_ids": form_ids, "context": context}
-        inputs |= neighbors(records, [*self._shape.local_dilations, *self._shape.final_dilations])
-        for name, groups in (("repeats", repeats), ("records", records)):
-            inputs[name] = groups[:, None]
-            inputs[f"sizes of {name}"] = np.bincount(groups).astype(np.float32)[:, None]
-        return self._gates.run(inputs)
-
-    def _pool(self, gated: _Gated, lengths: NDArray[np.int64], meanings: Floats) -> Floats:
-        ends, records = lengths.cumsum(), gated.batch.rows.numpy()
-        firsts = np.flatnonzero((np.arange(len(records)) - (ends - lengths)[records]) % _RUN == 0)
-        runs, owners = firsts[:, None] + np.arange(_RUN), records[firsts, None]
-        inputs = {
-            "gates": gated.gates,
-            "salience": gated.batch.salience.numpy()[:, None],
-            "states": gated.states,
-            "meanings": meanings,
-            "form_ids": gated.batch.form_ids.numpy(),
-            "records": records[:, None],
-            "count": np.array([len(lengths)]),
-            "runs": np.minimum(runs, ends[owners] - 1),
-            "counted": (runs < ends[owners]).astype(np.float32)[..., None],
-            "owners": owners,
-        }
-        return self._vectors.run(inputs)[0]
+    def _vectors(self, gated: _Gated, meanings: Floats) -> Floats:
+        form_ids, _, salience, rows, _ = (tensor.numpy() for tensor in gated.batch)
+        exact = gated.gates.astype(np.float64) ** GATE_POWER * salience[:, None] + LEAST_WEIGHT
+        weights = exact.astype(np.float32, order="C")
+        meant = weighted_means(meanings, form_ids, weights, rows)
+        states = weighted_means(gated.states, np.arange(len(rows)), weights, rows)
+        return meant + self._from_state(states).reshape(meant.shape) + self._offsets
 
 
-def _start_gates(network: GateNetwork) -> Session:
-    """`GateNetwork.forward`, with the sigmoid."""
-    graph, width = CnnGraph(), network.gate.in_features
-    words = graph.node("Gather", graph.input("forms"), graph.input("form_ids", np.int64))
-    states = graph.node("Add", words, graph.linear(network.context, graph.input("context")))
-    states = graph.convolve(network.local, states)
-    recalled = graph.normalize(network.recall_norm, states)
-    for name, layer in (("repeats", network.from_repeats), ("records", network.from_record)):
-        groups, sizes = graph.input(name, np.int64), graph.input(f"sizes of {name}")
-        sums = _group_sums(graph, recalled, (width,), groups, graph.node("Shape", sizes, end=1))
-        heard = graph.linear(layer, graph.node("Div", sums, sizes))
-        states = graph.node("Add", states, graph.node("GatherND", heard, groups))
-    states = graph.normalize(network.norm, graph.convolve(network.final, states))
-    return graph.start([graph.node("Sigmoid", graph.linear(network.gate, states)), states])
+class _Gates:
+    """A `GateNetwork`, with the sigmoid."""
 
+    def __init__(self, network: GateNetwork) -> None:
+        self._embedding = Embedding(network.context)
+        self._local, self._final = convolutions(network.local), convolutions(network.final)
+        self._recall_norm, self._norm = Norm(network.recall_norm), Norm(network.norm)
+        self._recall = Linear(network.from_repeats), Linear(network.from_record)
+        self._gate = Linear(network.gate)
 
-def _start_vectors(head: VectorHead) -> Session:
-    """`pooling_weights`, `pool` and `VectorHead.forward`."""
-    graph, aspects = CnnGraph(), len(head.offsets)
-    node = graph.node
-    form_ids, records, count, runs, owners = (
-        graph.input(name, np.int64) for name in ("form_ids", "records", "count", "runs", "owners")
-    )
-    power, least = (graph.constant(np.float32(value)) for value in (GATE_POWER, LEAST_WEIGHT))
-    powers = node("Pow", graph.input("gates"), power)
-    weights = node("Add", node("Mul", powers, graph.input("salience")), least)
-    totals = _group_sums(graph, weights, (aspects,), records, count)
-    shares = node("Div", node("Gather", weights, runs), node("Gather", totals, owners))
-    shares = node("Transpose", node("Mul", shares, graph.input("counted")), perm=[0, 2, 1])
-
-    def pooled(values: str, chosen: str, width: int) -> str:
-        sums = node("MatMul", shares, node("Gather", values, chosen))
-        return _group_sums(graph, sums, (aspects, width), owners, count)
-
-    projection = array(head.from_state.weight).T
-    meanings = pooled(graph.input("meanings"), node("Gather", form_ids, runs), projection.shape[1])
-    states = pooled(graph.input("states"), runs, len(projection))
-    vectors = node("Add", meanings, node("MatMul", states, graph.constant(projection)))
-    return graph.start([node("Add", vectors, graph.constant(array(head.offsets)))])
-
-
-def _group_sums(
-    graph: CnnGraph, values: str, each: tuple[int, ...], groups: str, count: str
-) -> str:
-    """Add up values of shape (n, *each) in order. `groups` has shape (n, 1); `count` is (1,)."""
-    shape = graph.node("Concat", count, graph.constant(np.array(each, dtype=np.int64)), axis=0)
-    zeros = graph.node("ConstantOfShape", shape)
-    return graph.node("ScatterND", zeros, groups, values, reduction="add")
+    def __call__(self, forms: Floats, batch: Batch) -> tuple[Floats, Floats]:
+        form_ids, context, _, rows, repeats = (tensor.numpy() for tensor in batch)
+        states = self._embedding(forms, form_ids, context)
+        for convolve in self._local:
+            convolve(states, rows)
+        recalled = self._recall_norm(states)
+        each, alike = np.arange(len(rows)), np.ones((len(rows), 1), dtype=np.float32)
+        for layer, groups in zip(self._recall, (repeats, rows), strict=True):
+            add_rows(states, layer(weighted_means(recalled, each, alike, groups)), groups)
+        for convolve in self._final:
+            convolve(states, rows)
+        states = self._norm(states)
+        return expit(self._gate(states)), states
