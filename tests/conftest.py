@@ -2,12 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import aspectlens as al
+from aspectlens.cli import main
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Each worker has a core. PyTorch, here and in the commands, would spin on the others' too.
@@ -61,6 +63,20 @@ def run_command():
     def run(*arguments):
         command = [sys.executable, "-m", "aspectlens.cli", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+
+    return run
+
+
+@pytest.fixture
+def run_here(monkeypatch, capsys):
+    """As `run_command`, without the seconds that a new process spends on imports."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["aspectlens", *map(str, arguments)])
+        monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)  # main changes it
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
 
     return run
 

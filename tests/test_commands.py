@@ -7,14 +7,14 @@ import pytest
 import aspectlens as al
 
 
-def test_analyze_then_add(run_command, demo_file, tmp_path):
+def test_analyze_then_add(run_command, run_here, demo_file, tmp_path):
     later = tmp_path / "later.csv"
     later.write_text(
         "key,words,note\nz1,Zinc shortened colds in 60 students.,Checked twice by the team\n"
     )
 
     first = run_command("analyze", demo_file, "--lens", "pico", "--out", tmp_path / "study")
-    second = run_command("add", tmp_path / "study", later, "--text", "words", "--id", "key")
+    second = run_here("add", tmp_path / "study", later, "--text", "words", "--id", "key")
 
     assert "Reading the texts: 60/60" in first.stderr
     assert "New in the latest addition: 1" in second.stdout
@@ -32,11 +32,11 @@ def test_analyze_then_add(run_command, demo_file, tmp_path):
         ("open {0}", "not a study"),
     ],
 )
-def test_a_mistake_exits_2_without_a_traceback(run_command, tmp_path, arguments, message):
+def test_a_mistake_exits_2_without_a_traceback(run_here, tmp_path, arguments, message):
     (tmp_path / "empty.ris").touch()
     (tmp_path / "one.csv").write_text("text\nZinc for colds\n")
 
-    done = run_command(*(word.format(tmp_path) for word in arguments.split()))
+    done = run_here(*(word.format(tmp_path) for word in arguments.split()))
 
     assert done.returncode == 2
     assert message in done.stderr

@@ -29,8 +29,8 @@ def exported(saved, tmp_path, monkeypatch):
     return run
 
 
-def test_the_command_exports_a_study_and_shows_progress(run_command, saved, tmp_path):
-    result = run_command("export", saved, "--out", tmp_path)
+def test_the_command_exports_a_study_and_shows_progress(run_here, saved, tmp_path):
+    result = run_here("export", saved, "--out", tmp_path)
 
     assert result.returncode == 0, result.stderr
     assert "Exported 62 texts" in result.stdout
@@ -38,8 +38,8 @@ def test_the_command_exports_a_study_and_shows_progress(run_command, saved, tmp_
     assert (tmp_path / "report.html").is_file()
 
 
-def test_a_mistake_gets_a_message_and_status_2(run_command, saved, tmp_path):
-    result = run_command("export", saved, "--out", tmp_path / "out", "--search", "zzzz")
+def test_a_mistake_gets_a_message_and_status_2(run_here, saved, tmp_path):
+    result = run_here("export", saved, "--out", tmp_path / "out", "--search", "zzzz")
 
     assert result.returncode == 2
     assert result.stderr.strip().startswith("Error: There is no text to export")

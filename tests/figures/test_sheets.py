@@ -7,7 +7,6 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from aspectlens.figures import sheets
 from aspectlens.figures.sheets import to_csv, to_xlsx
 
 
@@ -68,6 +67,17 @@ def test_xlsx_keeps_numbers_and_dates():
     assert rows[2][2].startswith("1850-01-01")
 
 
+def test_xlsx_keeps_each_value_of_a_mixed_column_and_every_row_in_place(monkeypatch):
+    monkeypatch.setattr("aspectlens.figures.workbook._ROWS_AT_ONCE", 2)
+    mixed = [1, True, None, " <a> & {0} ", datetime(2024, 3, 1, 12, 30)]
+    table = pd.DataFrame({"mixed": mixed, "kind": pd.Categorical(["x", None, "y", "x", "x"])})
+
+    _, *rows = workbook(t=table.assign(list=[["a"]] * 5))["t"].values
+
+    assert [(row[0], type(row[0])) for row in rows] == [(one, type(one)) for one in mixed]
+    assert [row[1:] for row in rows] == [(kind, "['a']") for kind in ("x", None, "y", "x", "x")]
+
+
 def test_a_text_too_long_for_a_cell_goes_on_in_the_next_column():
     text = "😀" * 20_000 + "end"
 
@@ -80,7 +90,7 @@ def test_a_text_too_long_for_a_cell_goes_on_in_the_next_column():
 
 
 def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
-    monkeypatch.setattr(sheets, "_SHEET_ROWS", 3)
+    monkeypatch.setattr("aspectlens.figures.workbook._SHEET_ROWS", 3)
 
     book = workbook(t=pd.DataFrame({"n": [1, 2, 3]}))
 

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from typer.testing import CliRunner
 
 import aspectlens as al
@@ -90,6 +91,19 @@ def test_the_bundle_holds_summaries_and_reviewers(reviews):
     assert tables.TABLES["item-ratings"](scope)["item"].tolist() == ["Harbour"]
     assert found["id"][0].encode() in drawn["summaries"]
     assert b"Harbour" in drawn["leniency"]
+
+
+def test_summaries_that_fill_a_page_go_on_in_another_figure(reviews):
+    scope = Scope.of(reviews, None, 5)
+    first = scope.summaries[0]
+    scope.summaries[:] = [first._replace(title=f"Part {n}.") for n in range(14)]
+
+    figures = [plate.draw() for plate in plates.summaries(scope) if "summaries" in plate.name]
+
+    written = [text.get_text() for figure in figures for text in figure.findobj(Text)]
+    assert [text for text in written if "Part" in text] == [one.title for one in scope.summaries]
+    assert len(figures) > 1
+    assert all(figure.get_figheight() * 25.4 <= 230 for figure in figures)
 
 
 def test_the_command_prints_and_saves_what_the_study_gives(reviews, demo_file, tmp_path):

@@ -10,6 +10,7 @@ import aspectlens as al
 from aspectlens.figures.printed import render
 from aspectlens.figures.training import cross_auc_table, losses_figure
 from aspectlens.lenses.file_header import read_header
+from aspectlens.lenses.teaching import tables
 from aspectlens.lenses.teaching.report import TrainingReport
 from aspectlens.models import hints
 from benchmarks.pico import text_auc
@@ -104,12 +105,12 @@ def test_summaries_of_grouped_studies_show_where_each_aspect_is(reviews):
     assert gates["word"][gates["service"].idxmax()] in ("Slow", "staff")
 
 
-def test_the_command_learns_spans_from_a_file(reviews, run_command, tmp_path):
+def test_the_command_learns_spans_from_a_file(reviews, run_here, tmp_path):
     file, out = tmp_path / "spans.jsonl", tmp_path / "new" / "marked.safetensors"
     spans = reviews[["text", "marked"]].rename(columns={"marked": "spans"})
     spans[:72].to_json(file, orient="records", lines=True)
 
-    done = run_command("train", "lens", file, "--out", out, "--epochs", 3)
+    done = run_here("train", "lens", file, "--out", out, "--epochs", 3)
 
     assert done.returncode == 0, done.stderr
     assert "diagonal should lead" in done.stdout
@@ -117,6 +118,13 @@ def test_the_command_learns_spans_from_a_file(reviews, run_command, tmp_path):
     for aspect in ASPECTS:
         phrases = found["text"][found["aspect"] == aspect]
         assert phrases.tolist() == reviews[f"said of {aspect}"][72:].tolist()
+
+
+def test_doccanos_labels_are_told_from_a_column_of_ratings(tmp_path):
+    for label, source in (([[0, 4, "food"]], "spans"), (4, "ratings")):
+        (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Cold pizza", "label": label}))
+
+        assert tables.guess_source(tables.as_frame(tmp_path / "a.jsonl"), []) == source
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Cut a text into runs that look alike, for any renderer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -45,26 +45,36 @@ def shade_text(
     An aspect with no phrase in the text gets no shade: min-max would stretch its noise to
     full strength. A corrected text is shaded evenly, and no further than its phrases.
     """
-    texts = study._texts
-    row = texts.row(id)
-    reading = texts.reading_of(row)
-    asked = np.zeros(len(study.aspects), dtype=bool)
-    asked[
-        [texts.aspect_index(name) for name in (study.aspects if aspects is None else aspects)]
-    ] = True
-    marked = reading.marked & asked
-    gates, strengths = reading.gates.astype(np.float32), np.zeros(marked.shape)
-    for aspect in np.flatnonzero(marked.any(axis=0)):
-        strengths[:, aspect] = highlight(gates[:, aspect], window)
-        if study.aspects[aspect] in texts.corrections.get(row, {}):
-            strengths[:, aspect] = marked[:, aspect] * _SETTLED_STRENGTH
-    looks = _word_looks(gates, strengths, marked, reading.closing_sentiments)
-    edges, in_title = np.column_stack([reading.starts, reading.ends]), reading.in_title
-    return ShadedText(
-        title=_runs(texts.table["title"].iloc[row], edges[in_title], looks[in_title]),
-        text=_runs(texts.table["text"].iloc[row], edges[~in_title], looks[~in_title]),
-        found=[study.aspects[index] for index in np.flatnonzero(marked.any(axis=0))],
-    )
+    return next(shade_texts(study, [id], aspects=aspects, window=window))
+
+
+def shade_texts(
+    study: Study, ids: Sequence[str], *, aspects: Sequence[str] | None = None, window: int = 5
+) -> Iterator[ShadedText]:
+    """As `shade_text` for each, and much quicker for many."""
+    texts, names = study._texts, study.aspects
+    rows = [texts.row(id) for id in ids]
+    reading = texts.reading_of(rows[0]) if len(rows) == 1 else texts.reading.take(np.array(rows))
+    asked = np.zeros(len(names), dtype=bool)
+    asked[[texts.aspect_index(name) for name in (names if aspects is None else aspects)]] = True
+    titles, bodies = (texts.table[field].iloc[rows].tolist() for field in ("title", "text"))
+    for at, row in enumerate(rows):
+        words = reading.words_of(at)
+        marked = reading.marked[words] & asked
+        gates, strengths = reading.gates[words].astype(np.float32), np.zeros(marked.shape)
+        found = np.flatnonzero(marked.any(axis=0))
+        for aspect in found:
+            strengths[:, aspect] = highlight(gates[:, aspect], window)
+            if names[aspect] in texts.corrections.get(row, {}):
+                strengths[:, aspect] = marked[:, aspect] * _SETTLED_STRENGTH
+        looks = _word_looks(gates, strengths, marked, reading.closing_sentiments[words])
+        edges = np.column_stack([reading.starts[words], reading.ends[words]])
+        in_title = reading.in_title[words]
+        yield ShadedText(
+            title=_runs(titles[at], edges[in_title], looks[in_title]),
+            text=_runs(bodies[at], edges[~in_title], looks[~in_title]),
+            found=[names[index] for index in found],
+        )
 
 
 def _word_looks(

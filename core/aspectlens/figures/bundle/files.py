@@ -12,8 +12,7 @@ from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.figures.printed import FORMATS, render
 from aspectlens.figures.screening import marks_by_id
-from aspectlens.figures.sheets import to_csv
-from aspectlens.figures.workbook import to_xlsx
+from aspectlens.figures.sheets import to_csv, to_xlsx
 from aspectlens.progress import Progress
 
 File = tuple[str, bytes]  # a path within the bundle, and its content

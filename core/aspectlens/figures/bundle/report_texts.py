@@ -11,13 +11,14 @@ import pandas as pd
 
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.markup import CONTROL_CHARACTER
-from aspectlens.figures.shading import SHADE_LEVELS, Look, shade_text
+from aspectlens.figures.shading import SHADE_LEVELS, Look, ShadedText, shade_texts
 from aspectlens.progress import Progress
 
 Record = Mapping[str, Any]
 
 LONGEST_FIELD = 50_000
 _LONGEST_DETAIL = 120
+_TEXTS_AT_ONCE = 200
 _DETAILS = ("authors", "journal", "year", "item", "date", "rating")
 STAGE = "Writing the report"
 
@@ -27,10 +28,10 @@ def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], 
     records = scope.records.filter(["id", "title", "text", *_DETAILS])
     packed: list[str] = []
     cut = 0
-    for values in records.itertuples(index=False):
-        if len(packed) % 200 == 0:
-            progress(STAGE, len(packed), len(records))
-        entry = _entry(scope, dict(zip(records.columns, values, strict=True)))
+    for values, shaded in zip(
+        records.itertuples(index=False), _shaded(scope, progress), strict=True
+    ):
+        entry = _entry(scope, dict(zip(records.columns, values, strict=True)), shaded)
         text = as_json(entry)
         room -= len(text.encode(errors="replace")) + len(",\n")
         if room < 0:
@@ -46,8 +47,14 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _entry(scope: Scope, record: Record) -> dict[str, Any]:
-    shaded = shade_text(scope.study, record["id"], window=scope.window)
+def _shaded(scope: Scope, progress: Progress) -> Iterator[ShadedText]:
+    for first in range(0, len(scope.ids), _TEXTS_AT_ONCE):
+        progress(STAGE, first, len(scope.ids))
+        ids = scope.ids[first : first + _TEXTS_AT_ONCE]
+        yield from shade_texts(scope.study, ids, window=scope.window)
+
+
+def _entry(scope: Scope, record: Record, shaded: ShadedText) -> dict[str, Any]:
     aspects = len(scope.study.aspects)
     return {
         "id": record["id"][:_LONGEST_DETAIL],
