@@ -25,7 +25,7 @@ _KEYWORDS, _EXAMPLES, _FILE = "From keywords", "From examples", "From a lens fil
 _ADVICE = """
 **Name an aspect and a few of its keywords**, or start from a preset. A preview appears here.
 
-- Give three to six keywords an aspect, in the words that your texts use.
+- Give each aspect three to six keywords, in the words that your texts use.
 - Cover its different sides ("waiter", "reservation", "manager") before adding synonyms.
 - Leave out general praise such as "good": that is what the sentiments are for.
 - The lens learns the rest from your texts, and suggests more keywords and aspects.

@@ -1,6 +1,5 @@
 """What groups do the texts form, aspect by aspect?"""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,11 @@ from pages.shared.frame import frame, require_study
 from pages.shared.headlines import show_region_headlines
 from pages.shared.widgets import clickable, download, notice, small
 
-_TOOLS = {"displaylogo": False, "displayModeBar": True, "modeBarButtonsToRemove": ["toImage"]}
+_TOOLS = {
+    "displaylogo": False,
+    "displayModeBar": True,
+    "modeBarButtonsToRemove": ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+}
 
 
 def show_drawing(folder: Path, study: Study) -> None:
@@ -29,7 +32,7 @@ def show_drawing(folder: Path, study: Study) -> None:
     if not study.has_maps:
         notice(
             "This is a quick PCA preview, which works like the finished maps. They replace it when "
-            "they are drawn: the very first time on a computer, in a minute or two."
+            "they are drawn: the very first time on a computer, in about half a minute."
         )
     stopped = job is not None and not job.running and not study.has_maps
     if (stopped or study.new_ids) and not work.MAPS.is_running(folder):
@@ -70,20 +73,19 @@ def show_live_map(study: Study, data: MapData) -> None:
     )
 
 
-def show_companions(maps: list[MapData]) -> None:
+def show_companions(study: Study, data: MapData, selected: set[str] | None) -> None:
+    others = [aspect for aspect in study.lens.spaces if aspect != data.aspect]
     html = "".join(
         panels.button(
-            f"<b>{as_html(data.aspect)}</b>{companion_map(data)}",
+            f"<b>{as_html(other)}</b>{companion_map(study, other, selected, preview=data.preview)}",
             "enlarge",
-            data.aspect,
+            other,
             "al-link al-companion",
         )
-        for data in maps
+        for other in others
     )
-    crowded = "crowded" if len(maps) > 2 else ""
-    if aspect := clickable(f'<div class="al-companions {crowded}">{html}</div>', key="companions")[
-        1
-    ]:
+    html = f'<div class="al-companions{" crowded" * (len(others) > 2)}">{html}</div>'
+    if aspect := clickable(html, key="companions")[1]:
         state.keep("map request", aspect)
         st.rerun()
 
@@ -114,8 +116,10 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
         )
         if color_by is None and aspect == SENTIMENT_SPACE and study.lens.sentiments:
             color_by = SENTIMENT_SPACE
-        draw = partial(map_data, study, selected=ids, preview=not study.has_maps)
-        data = draw(aspect, color_by=color_by)
+        selected = set(ids) if len(ids) < len(study.filter()) else None
+        data = map_data(
+            study, aspect, color_by=color_by, selected=selected, preview=not study.has_maps
+        )
         st.selectbox(
             "Select a region",
             data.regions["region"],
@@ -132,5 +136,5 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
     with main:
         show_live_map(study, data)
     with side:
-        show_companions([draw(other) for other in study.lens.spaces if other != aspect])
+        show_companions(study, data, selected)
     show_region_headlines(study, data)

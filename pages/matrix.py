@@ -56,7 +56,7 @@ def ask_for_gap_map(study: Study, ids: list[str]) -> Matrix:
     comparators = st.toggle(
         "Comparators", help="Count placebo, sham and usual care too.", **kept("comparators")
     )
-    with st.spinner("Grouping the phrases"):
+    with st.spinner("Grouping the phrases. A large study does this once.", show_time=True):
         return study.gap_map(rows, columns, n=n, comparators=comparators, ids=ids)
 
 
@@ -76,6 +76,8 @@ def show_matrix(study: Study, matrix: Matrix, exact: bool) -> None:
         aspect = (matrix.rows if action == "row" else matrix.columns).name
         state.keep("edited aspect", aspect)
         state.keep(f"edited groups {aspect} {state.recall('edits', 0)}", [value])
+    if matrix.columns.places is not None:
+        small("For one branch, product or other group alone, use “Filter by” in the sidebar.")
     with st.container(key="cell"):
         if state.recall("cell") in cells:
             show_cell(study, matrix, *cells[state.recall("cell")])
@@ -129,13 +131,12 @@ def show_editor(study: Study) -> None:
         state.keep("edited aspect", default_sides(study.aspects)[0])
     with st.container(horizontal=True):
         aspect = st.selectbox("Aspect", study.aspects, width=160, **kept("edited aspect"))
-        terms = study.phrase_groups(aspect)
         key = f"edited groups {aspect} {turn}"
-        names = heat_map.texts_per(terms, "group").index
-        offered = [*names[:_MOST_CHOICES], *names.intersection(state.recall(key, []))]
+        names = study.group_sizes(aspect).index
+        offered = [*names[:_MOST_CHOICES], *names[names.isin(state.recall(key, []))]]
         groups = st.multiselect("Groups", dict.fromkeys(offered), **kept(key))
     if groups:
-        texts = heat_map.texts_per(terms[terms["group"].isin(groups)], "term")
+        texts = study.group_sizes(aspect, groups)
         st.html(heat_map.term_chips(study, aspect, texts, _TERMS_LISTED))
         ask_for_edit(study, aspect, groups, list(texts.index[:_MOST_CHOICES]))
     if edits := study.group_edits:
@@ -184,7 +185,7 @@ with frame("Matrix", f"{question} Click a cell for its texts."):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         matrix = (ask_for_matrix if study.lens.kind == "keywords" else ask_for_gap_map)(study, ids)
         if matrix is not None and matrix.totals.size:
-            exact = matrix.kind == "gaps" or exact_switch()
+            exact = matrix.kind != "metadata" or exact_switch()
             st.space("stretch")
             name = "gap-map" if matrix.kind == "gaps" else "matrix"
             download(name, figure=partial(printed.matrix_figure, matrix), table=matrix.table)

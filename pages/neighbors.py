@@ -130,13 +130,14 @@ def show_comparison(study: Study, ids: list[str]) -> None:
         zip(st.columns(2, gap="medium"), (first, second), strict=True)
     ):
         with column:
-            small(details(study.record(text_id)))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                small(details(study.record(text_id)))
+                download(
+                    f"compared-text-{side + 1}",
+                    figure=partial(printed.text_figure, study, text_id),
+                    table=lambda: similarity.assign(first=first, second=second),
+                )
             st.html(highlighted_html(study, text_id))
-            download(
-                f"compared-text-{side + 1}",
-                figure=partial(printed.text_figure, study, text_id),
-                table=lambda: similarity.assign(first=first, second=second),
-            )
 
 
 def apply_request() -> None:

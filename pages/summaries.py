@@ -51,7 +51,11 @@ def ask(study: Study) -> Asked:
 def show(
     study: Study, question: tuple[Hashable, ...], find: Callable[[Progress], list[Section]]
 ) -> None:
-    request = Request("summaries", (state.study_version(), *question), find)
+    def choose(progress: Progress) -> list[Section]:
+        progress("Choosing quotes", 0, 1)
+        return find(progress)
+
+    request = Request("summaries", (state.study_version(), *question), choose)
     if (sections := request.answer_at_once()) == []:
         notice("None of these texts has a value in that column. Choose another.")
     elif sections:

@@ -1,50 +1,25 @@
 """Which words light up most for each aspect?"""
 
-import pandas as pd
+import json
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aspectlens import Study
-from aspectlens.figures import palette, panels, printed
-from aspectlens.figures.live import word_bars
-from aspectlens.figures.markup import aspect_key
+from aspectlens.figures import panels, printed
 from pages.shared import state
 from pages.shared.connectives import show_frequencies
 from pages.shared.filters import filtered_ids, kept, search_for
 from pages.shared.frame import frame, require_study
 from pages.shared.topics import show_topics
-from pages.shared.widgets import clickable, download, small, switch
+from pages.shared.widgets import clickable, download, switch
 
-_ASPECTS_IN_A_ROW = 3
 _TOP, _JOINT, _CONNECTIVES = "Top words", "Praise and blame", "Connectives"
-
-
-def show_words(study: Study, aspect: str, words: pd.DataFrame, as_bars: bool) -> None:
-    index = study.aspects.index(aspect)
-    st.html(aspect_key(study, aspect))
-    if words.empty:
-        small("Not found in these texts.")
-        return
-    if as_bars:
-        event = st.plotly_chart(
-            word_bars(words, palette.color(index)),
-            key=f"bars {index}",
-            on_select="rerun",
-            selection_mode="points",
-            config={"displayModeBar": False},
-        )
-        word = next((point["customdata"] for point in event["selection"]["points"]), "")
-    else:
-        word = clickable(panels.word_table(words), key=f"table {index}")[1]
-    if word:
-        search_for(f'"{word}"', aspect)
-        state.go_to("read")
 
 
 def show_top_words(study: Study, ids: list[str], bar: DeltaGenerator) -> None:
     with bar:
         st.space("stretch")
-        view = switch("Show as", ["Bars", "Table"], **kept("words as"))
         count = st.selectbox(
             "Words per aspect",
             [10, 20, 30, 50],
@@ -56,11 +31,10 @@ def show_top_words(study: Study, ids: list[str], bar: DeltaGenerator) -> None:
         )
         top = study.top_words(count, ids=ids)
         download("top-words", figure=lambda: printed.words_figure(study, top), table=lambda: top)
-    for first in range(0, len(study.aspects), _ASPECTS_IN_A_ROW):
-        row = study.aspects[first : first + _ASPECTS_IN_A_ROW]
-        for column, aspect in zip(st.columns(_ASPECTS_IN_A_ROW, gap="medium"), row, strict=False):
-            with column:
-                show_words(study, aspect, top[top["aspect"] == aspect], view == "Bars")
+    if clicked := clickable(panels.word_tables(study, top), key="top words")[1]:
+        aspect, word = json.loads(clicked)
+        search_for(f'"{word}"', aspect)
+        state.go_to("read")
 
 
 with frame("Words", "Which words light up most for each aspect? Click one to read its texts."):

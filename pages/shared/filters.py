@@ -45,8 +45,13 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
         label(f"{len(ids):,} of {len(study.filter()):,} texts")
         if selection is not None:
             small(f"Selected: {state.recall('selection source')}")
-        if query or where or sense or selection is not None:
-            st.button("Show all texts", icon=":material/filter_alt_off:", on_click=clear)
+        # Always there, or it would move the fields below just as one of them is clicked.
+        st.button(
+            "Show all texts",
+            icon=":material/filter_alt_off:",
+            on_click=clear,
+            disabled=not (query or where or sense or selection is not None),
+        )
     if not ids and not allow_none:
         raise nothing_to_show(
             "No text passes the search and filters in the sidebar. Loosen them, or show all texts."

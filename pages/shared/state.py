@@ -1,8 +1,5 @@
 """The open study and the open text. Both are in the address too, so they survive a reload."""
 
-import json
-import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,31 +9,7 @@ import streamlit as st
 from aspectlens import Corpus, InputError, Study
 from aspectlens.study import library
 from aspectlens.study.folder import read_manifest
-from aspectlens.study.store import expecting_format, read_study
-
-_OPENINGS_APART = 10  # a growing study is opened again after so many times as long as that takes
-
-
-class _Opened:
-    """One folder's study in memory. It never holds two versions, as a large one takes gigabytes."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._lock = folder, threading.Lock()
-        self._study: Study | None = None
-        self._version, self._recent_until = "", 0.0
-
-    def study(self, version: str) -> Study:
-        with self._lock:
-            if self._study is None or not (version == self._version or self._is_recent_enough()):
-                self._study, started = None, time.monotonic()
-                self._study = Study(read_study(self._folder), self._folder)
-                self._version = version
-                self._recent_until = started + _OPENINGS_APART * (time.monotonic() - started)
-            return self._study
-
-    def _is_recent_enough(self) -> bool:
-        listing = library.describe(self._folder)
-        return listing.done < listing.records and time.monotonic() < self._recent_until
+from aspectlens.study.following import Follower, version_of
 
 
 def open_folder() -> Path | None:
@@ -76,22 +49,16 @@ def lens_kind() -> str | None:
 
 def load_study(folder: Path) -> Study:
     """The study as it is on disk now, shared by every tab."""
-    manifest = read_manifest(folder)
-    # Edits come at every click and key, so a change to them alone opens nothing again.
-    study = _opened(folder).study(json.dumps({**manifest, "edits": None}))
-    with expecting_format(folder):
-        study._follow_edits(manifest["edits"])
-    return study
+    return _follower(folder).study()
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)
-def _opened(folder: Path) -> _Opened:
-    return _Opened(folder)
+def _follower(folder: Path) -> Follower:
+    return Follower(folder)
 
 
 def study_version() -> str:
-    """Changes with all that the open study holds, except its maps, which come by themselves."""
-    return json.dumps({**read_manifest(study_folder()), "maps": None})
+    return version_of(study_folder())
 
 
 def own_key(name: str) -> str:

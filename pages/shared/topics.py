@@ -39,7 +39,7 @@ def _show_terms(study: Study) -> None:
 def _show_plot(study: Study) -> None:
     points = study.topic_plot()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("How the terms lie", anchor=False)
+        st.subheader("Topic plot", anchor=False)
         download("topic-plot", figure=lambda: printed.topics_figure(points), table=lambda: points)
     small(
         "Near points are alike in meaning; a star, or joint topic, joins a sentiment and an "

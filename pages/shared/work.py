@@ -75,15 +75,15 @@ def watch(job: Job, key: str, until: Callable[[], bool] = lambda: False) -> None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(
                 min(done / max(total, 1), 1.0),
-                "Stopping" if job.cancelled else stage + count + _time_left(job, key),
+                "Stopping" if job.cancelled else stage + count + _timing(job, key),
             )
             st.button("Cancel", key=f"cancel-{key}", on_click=job.cancel, disabled=job.cancelled)
 
     progress_bar()
 
 
-def _time_left(job: Job, key: str) -> str:
-    """Of the present stage, at the pace between the first and the latest advance that were seen."""
+def _timing(job: Job, key: str) -> str:
+    """At the pace seen in the present stage. One without steps shows the time it has taken."""
     (stage, done, total), now = job.status, time.monotonic()
     watched, first, latest = st.session_state.get(f"pace of {key}", (None, None, None))
     if watched != (id(job), stage):
@@ -91,6 +91,8 @@ def _time_left(job: Job, key: str) -> str:
     elif done > latest[1]:
         latest = (now, done)
     st.session_state[f"pace of {key}"] = ((id(job), stage), first, latest)
+    if total <= 1 and now - first[0] >= 2:
+        return f": {now - first[0]:.0f} s so far"
     if (seconds := latest[0] - first[0]) < _SECONDS_TO_TELL_THE_PACE:
         return ""
     minutes = round(seconds * (total - done) / (latest[1] - first[1]) / 60)

@@ -9,7 +9,7 @@
     const [r, g, b] = [...pixel.getImageData(0, 0, 1, 1).data].map((c) => linear(c / 255));
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };
-  const exempt = ":disabled, [disabled], [aria-hidden=true], [data-disabled], .al-aside";
+  const exempt = ":disabled, [disabled], [aria-hidden=true], [data-disabled]";
   const faint = [];
   for (const element of document.querySelectorAll(".stApp *")) {
     const text = [...element.childNodes].find((node) => node.nodeType === 3 && node.data.trim())?.data;

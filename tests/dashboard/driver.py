@@ -49,7 +49,7 @@ class Dashboard:
         """Wait until the script has run and nothing of the previous run is left."""
         self.page.wait_for_timeout(300)
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
-        expect(self.page.locator("[data-stale=true]")).to_have_count(0)
+        expect(self.page.locator("[data-stale=true], [data-testid=stSkeleton]")).to_have_count(0)
         assert self.page.get_by_test_id("stException").count() == 0
         assert self.page.get_by_text("Something went wrong").count() == 0
 

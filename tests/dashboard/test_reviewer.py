@@ -91,17 +91,11 @@ def test_a_lasso_shows_on_the_other_maps_and_filters_the_other_pages(demo):
 
 def test_a_word_leads_to_its_texts(demo):
     demo.go("Words")
-    demo.click("Table", role="radio")
 
     demo.start("asthma")
 
     expect(demo.page.get_by_role("textbox", name="Search")).to_have_value('"asthma"')
     assert 0 < demo.count() < 20
-
-    demo.go("Words")
-    demo.click("Bars", role="radio")
-    demo.page.locator(".bars .point").first.click(force=True)
-    expect(demo.page.locator("h1")).to_have_text("Read")
 
 
 def test_neighbors_by_contrast_comparison_and_pasted_text(demo):

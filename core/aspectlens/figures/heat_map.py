@@ -146,13 +146,8 @@ def cell_texts(study: Study, matrix: Matrix, row: int, column: int, ids: Sequenc
     return f'<ul class="al-cell-texts">{"".join(cards)}</ul>'
 
 
-def texts_per(terms: pd.DataFrame, column: str) -> pd.Series:
-    """In rows of `Study.phrase_groups`, the texts of each group or term, most first."""
-    return terms.drop_duplicates(["id", column])[column].value_counts()
-
-
 def term_chips(study: Study, aspect: str, texts: pd.Series, most: int) -> str:
-    """Terms with their counts from `texts_per`."""
+    """Terms with their counts from `Study.group_sizes`."""
     chips = (f"{term} ({count:,})" for term, count in texts.items())
     return f'<div class="al-phrases">{phrase_chips(study, aspect, chips, most=most)}</div>'
 

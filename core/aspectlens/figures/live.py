@@ -1,5 +1,6 @@
 """Figures to hover, lasso and click: Plotly, and plain SVG where Plotly would be too slow."""
 
+from collections.abc import Collection
 from html import escape
 from typing import Any
 
@@ -45,9 +46,10 @@ def live_map(study: Study, data: MapData, *, dark: bool = False) -> go.Figure:
             )
         )
     backdrop = "rgba(17,21,28,0.72)" if dark else "rgba(255,255,255,0.78)"
+    look = {"bgcolor": backdrop, "font_color": "#E8EBF0" if dark else "#1B2430"}
     for region, x, y in _spread_labels(data):
         name = f"<b>{_plain(region)}</b>"
-        figure.add_annotation(x=x, y=y, text=name, showarrow=False, yshift=14, bgcolor=backdrop)
+        figure.add_annotation(x=x, y=y, text=name, showarrow=False, yshift=14, **look)
     figure.update_layout(
         height=560,
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
@@ -60,25 +62,27 @@ def live_map(study: Study, data: MapData, *, dark: bool = False) -> go.Figure:
     return figure
 
 
-def companion_map(data: MapData) -> str:
+def companion_map(
+    study: Study, aspect: str, selected: Collection[str] | None, *, preview: bool
+) -> str:
     """A small map that only shows where the selected texts fall, as SVG."""
-    points = _thinned(data.points, _MOST_COMPANION_POINTS)
+    points = _thinned(study.map(aspect, preview=preview), _MOST_COMPANION_POINTS)
     place = points[["x", "y"]].to_numpy(dtype=float)
     if len(place):
         span = np.maximum(np.ptp(place, axis=0), 1e-9)
         place = (200, 150) + (place - place.min(axis=0) - span / 2) / span * (370, -270)
     size = np.clip(45 / max(len(points), 1) ** 0.33, 3, 11)
-    selected = points["selected"].to_numpy(dtype=bool)
+    lit = np.array([selected is None or id in selected for id in points["id"].tolist()], dtype=bool)
     paths = (
         f'<path class="{name}" stroke="{color}" stroke-opacity="{opacity}" '
         f'd="{"".join(f"M{x:.0f} {y:.0f}h0" for x, y in place[chosen])}"/>'
         for name, chosen, color, opacity in (
-            ("others", ~selected, palette.MUTED, 0.3),
-            ("selected", selected, data.color, 0.9),
+            ("others", ~lit, palette.MUTED, 0.3),
+            ("selected", lit, palette.color(study.lens.spaces.index(aspect)), 0.9),
         )
     )
     return (
-        f'<svg viewBox="0 0 400 300" role="img" aria-label="Map of {as_html(data.aspect)}" '
+        f'<svg viewBox="0 0 400 300" role="img" aria-label="Map of {as_html(aspect)}" '
         f'stroke-width="{size:.1f}" stroke-linecap="round">{"".join(paths)}</svg>'
     )
 

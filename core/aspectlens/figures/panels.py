@@ -1,5 +1,6 @@
 """The dashboard's larger pieces of HTML. Buttons name an action and a value for the page."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -104,7 +105,9 @@ def similarity_meters(study: Study, similarity: pd.DataFrame) -> str:
     cells = []
     for index, (aspect, score) in enumerate(similarity.itertuples(index=False)):
         absent = math.isnan(score)
-        reading = '<span class="al-absent">not found in both</span>' if absent else f"{score:.2f}"
+        reading = (
+            '<span class="al-absent">missing in one or both</span>' if absent else f"{score:.2f}"
+        )
         width = 0 if absent else max(score, 0)
         cells.append(
             f"{aspect_key(study, aspect)} {reading}"
@@ -114,11 +117,22 @@ def similarity_meters(study: Study, similarity: pd.DataFrame) -> str:
 
 
 def word_table(words: pd.DataFrame) -> str:
-    """Rows of `Study.top_words`, each word a button."""
+    """One aspect's rows of `Study.top_words`, each word a button beside its bar."""
     rows = (
-        f"<tr><td>{button(as_html(word), 'word', word, 'al-link')}</td>"
+        f"<tr><td>{button(as_html(word), 'word', json.dumps([aspect, word]), 'al-link')}</td>"
+        f'<td><div class="al-meter"><div style="width:{score:.0%}"></div></div></td>'
         f'<td class="number">{score:.2f}</td><td class="number">{texts:,}</td></tr>'
-        for word, score, texts in words[["word", "score", "texts"]].to_numpy()
+        for aspect, word, score, texts in words[["aspect", "word", "score", "texts"]].to_numpy()
     )
-    head = '<tr><th>Word</th><th class="number">Score</th><th class="number">Texts</th></tr>'
-    return f'<table class="al-table">{head}{"".join(rows)}</table>'
+    head = '<tr><th>Word</th><th colspan="2">Strength</th><th class="number">Texts</th></tr>'
+    return f'<table class="al-table al-words">{head}{"".join(rows)}</table>'
+
+
+def word_tables(study: Study, top: pd.DataFrame) -> str:
+    """`Study.top_words`. A button's value is its aspect and its word, as a JSON list."""
+    cells = []
+    for index, aspect in enumerate(study.aspects):
+        own = top[top["aspect"] == aspect]
+        table = word_table(own) if len(own) else '<p class="al-absent">not found in these texts</p>'
+        cells.append(f'{aspect_key(study, aspect)}<div class="s{index}">{table}</div>')
+    return columns(cells, "al-top-words")

@@ -8,7 +8,7 @@ import pandas as pd
 from aspectlens.corpus import ORIGINAL_FIELDS
 
 _LONGEST_HEADLINE = 160
-_SHORTEST_TITLE = 20
+_SHORTEST_TITLE, _TITLE_AND_OPENING = 20, 70
 _LONGEST_VALUE = 60
 _MOST_DETAILS = 6
 _NOT_DETAILS = {
@@ -26,9 +26,10 @@ _SELF_EXPLAINING = {"authors", "journal", "year", "date"}
 
 def headline(record: pd.Series | Mapping[Hashable, Any], length: int = _LONGEST_HEADLINE) -> str:
     """The title, with the start of the text if it is as short as "Great" or missing."""
-    title = record["title"].strip()
-    parts = [title, record["text"][: 4 * length]] if len(title) < _SHORTEST_TITLE else [title]
-    return _shortened(" · ".join(filter(None, parts)), length)
+    title, text = record["title"].strip(), record["text"]
+    if title and text and len(title) < _SHORTEST_TITLE:
+        return _shortened(f"{title} · {text[:length]}", min(length, _TITLE_AND_OPENING))
+    return _shortened(title or text, length)
 
 
 def short_detail(record: pd.Series, *, new: bool = False) -> str:
