@@ -1,6 +1,6 @@
 """Time, memory and disk of large studies, and a Dask run beside a local one.
 
-python -m benchmarks.scale [--only growth abstracts reviews cluster] [--keep FOLDER]
+python -m benchmarks.scale [--only growth abstracts reviews parsing cluster] [--keep FOLDER]
 
 Each study is made by `aspectlens analyze`, from a file, in a process of its own.
 """
@@ -16,14 +16,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
 
+from aspectlens import read
 from aspectlens.study.folder import read_manifest
 from benchmarks import common
-from benchmarks.scale_texts import write_abstracts, write_reviews
+from benchmarks.scale_texts import write_abstracts, write_pubmed_xml, write_reviews
 
 KINDS = {
     "abstracts": (write_abstracts, "ris", "pico"),
@@ -42,8 +43,6 @@ Figures = dict[str, float]
 
 
 def measure_growth(data: Path, keep: Path | None) -> None:
-    with _scratch() as scratch:
-        analyze(_file(data, "abstracts", 200, scratch), "pico", scratch / "warm", "--maps")
     small, large = (_study(data, "abstracts", count, None) for count in (3_000, 30_000))
     ratios = {name: large[name] / small[name] for name in small}
     _print("Growth", {"3,000 abstracts": small, "30,000 abstracts": large, "ratio": ratios})
@@ -61,6 +60,17 @@ def measure_large(kind: str, count: int, data: Path, keep: Path | None) -> None:
         "ms to open": 1e3 * figures["s to open"] / count,
     }
     _print("Costs of one record", {kind: costs})
+
+
+def measure_parsing(data: Path, keep: Path | None) -> None:
+    count = 3_000
+    with _scratch() as scratch:
+        write_pubmed_xml(data, count, file := scratch / "pubmed.xml")
+        costs = {
+            "CPU ms to parse": 1e3 * common.timed(lambda: read(file))["CPU seconds"] / count,
+            "kB of XML": file.stat().st_size / 1e3 / count,
+        }
+    _print("Costs of one record", {"PubMed XML": costs})
 
 
 def measure_cluster(data: Path, keep: Path | None) -> None:
@@ -134,6 +144,7 @@ class _Usage:
 
 
 def _study(data: Path, kind: str, count: int, keep: Path | None) -> Figures:
+    _warm_up(data)
     with _scratch() as scratch:
         folder, file = (keep or scratch) / kind, _file(data, kind, count, scratch)
         figures = analyze(file, KINDS[kind][2], folder, "--maps", "--replace")
@@ -141,6 +152,13 @@ def _study(data: Path, kind: str, count: int, keep: Path | None) -> Figures:
         stored = sum(path.stat().st_size for path in folder.glob("data/*"))
     opening = {"s to open": statistics.median(seconds), "GB to open": max(gigabytes)}
     return {**figures, **opening, "GB on disk": stored / 1e9}
+
+
+@cache
+def _warm_up(data: Path) -> None:
+    """Download the model and compile UMAP, which a user waits for only once."""
+    with _scratch() as scratch:
+        analyze(_file(data, "abstracts", 200, scratch), "pico", scratch / "warm", "--maps")
 
 
 def _open(folder: Path) -> tuple[float, float]:
@@ -174,6 +192,7 @@ if __name__ == "__main__":
         "growth": measure_growth,
         "abstracts": partial(measure_large, "abstracts", 100_000),
         "reviews": partial(measure_large, "reviews", 50_000),
+        "parsing": measure_parsing,
         "cluster": measure_cluster,
     }
     common.run_parts(parser, parts)

@@ -8,6 +8,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -41,6 +42,18 @@ def write_reviews(data: Path, count: int, path: Path) -> None:
     kin = [(row["item"], row["rating"] > 3) for row in rows]
     table = pd.DataFrame(_recombined(rows, kin, count))
     table.assign(id=[f"review-{number}" for number in range(count)]).to_csv(path, index=False)
+
+
+def write_pubmed_xml(data: Path, count: int, path: Path) -> None:
+    """A few real articles over and over, under new PMIDs: only to time their parsing."""
+    export = "".join(one.read_text("utf-8") for one in sorted(data.glob("exports/pubmed*.xml")))
+    articles = cycle(re.findall("<PubmedArticle>.*?</PubmedArticle>", export, re.DOTALL))
+    with path.open("w", encoding="utf-8") as file:
+        file.write("<PubmedArticleSet>")
+        for number in range(1, count + 1):
+            article = re.sub(r"(<PMID[^>]*>)\d+", rf"\g<1>{number}", next(articles), count=1)
+            file.write(re.sub(r">10\.\d+/", f">10.5555/{number}.", article))
+        file.write("</PubmedArticleSet>")
 
 
 def _cohen(data: Path, name: str) -> list[Row]:

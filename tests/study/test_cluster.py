@@ -8,9 +8,12 @@ import psutil
 import pytest
 import torch
 from distributed import Client, LocalCluster
+from typer.testing import CliRunner
 
 import aspectlens as al
+from aspectlens.cli import app
 from aspectlens.corpus import as_corpus
+from aspectlens.lenses.trained import TrainedLens
 from aspectlens.study import analysis
 from aspectlens.study import cluster as clusters
 from aspectlens.study.cluster import open_cluster
@@ -43,9 +46,12 @@ def listening_hosts(processes):
     return {one.laddr.ip for one in found if one.status == psutil.CONN_LISTEN}
 
 
-def test_workers_make_the_same_files_though_one_is_killed(demo_file, two_threads, tmp_path):
+def test_workers_make_the_same_files_though_one_is_killed(
+    demo_file, two_threads, tmp_path, monkeypatch
+):
     corpus, pico = al.read(demo_file), al.Lens.load("pico")
     analyze_into(tmp_path / "here", corpus, pico)
+    monkeypatch.setattr(TrainedLens, "_read", lambda *_: pytest.fail("It was read here."))
     environment, killed = dict(os.environ), []
 
     with open_cluster(2, None) as cluster:
@@ -103,6 +109,17 @@ class TestAScheduler:
 
         assert reported[-4:] == [8, 8, 12, 16]
         assert read_manifest(tmp_path / "there") == read_manifest(tmp_path / "here")
+
+    def test_does_the_reading_for_the_commands(self, address, demo_file, tmp_path, monkeypatch):
+        monkeypatch.setattr(TrainedLens, "_read", lambda *_: pytest.fail("It was read here."))
+        (more := tmp_path / "more.csv").write_text("text\nZinc for colds.\n")
+        folder = tmp_path / "study"
+
+        for command in (["analyze", demo_file, "--out", folder], ["add", folder, more]):
+            arguments = [*map(str, command), "--scheduler", address]
+            CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+        assert len(al.load(folder)) == 61
 
     def test_is_refused_if_a_worker_has_another_version(self, address, tmp_path):
         (tmp_path / "aspectlens-0.0.1.dist-info").mkdir()

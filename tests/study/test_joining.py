@@ -51,6 +51,16 @@ def test_joining_undoes_splitting(texts, size):
     assert_same(Reading.concat(read(texts).split(size)), read(texts))
 
 
+def test_only_whole_repeats_share_a_reading():
+    opening = "Adults with migraine were given aspirin or a placebo. " * 3
+    texts = [opening + "Pain fell.", "Zinc.", opening + "Nothing changed.", opening + "Pain fell."]
+
+    study = al.analyze(texts)
+
+    assert study._contents.setup.first_copies.tolist() == [0, 1, 2, 0]
+    assert [study.gates(id)["word"].iloc[-1] for id in "023"] == ["fell", "changed", "fell"]
+
+
 @pytest.fixture
 def in_parts(demo_study, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "_SAVED_AT_ONCE", 7)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import threading
 import time
 import warnings
@@ -153,6 +154,7 @@ def _local_workers(count: int) -> Iterator[str]:
                 threads_per_worker=1,
                 memory_limit=0,  # Dask cannot spill a model, and would pause the worker for good
                 silence_logs=logging.CRITICAL,
+                preload=[__name__],
                 processes=True,
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",
@@ -164,6 +166,11 @@ def _local_workers(count: int) -> Iterator[str]:
                 '`if __name__ == "__main__":`, since each worker imports the script.'
             ) from error
         yield stack.enter_context(cluster).scheduler_address
+
+
+def dask_setup(worker: object) -> None:
+    """Dask calls this in each local worker. Ctrl+C is for the command, which then ends them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @contextmanager

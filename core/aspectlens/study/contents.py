@@ -42,8 +42,14 @@ class Setup:
     def first_copies(self) -> NDArray[np.intp]:
         """For each record, the first with the same title and text. Only that one is read."""
         table = self.corpus.table
-        groups = table.groupby(["title", "text"], sort=False).ngroup().to_numpy()
-        return np.unique(groups, return_index=True)[1][groups]
+        # Grouping copies what it compares, so only texts that open alike are compared in full.
+        openings = pd.DataFrame({"title": table["title"], "text": table["text"].str.slice(0, 80)})
+        alike = np.flatnonzero(openings.duplicated(keep=False))
+        wordings = table[["title", "text"]].iloc[alike]
+        groups = wordings.groupby(["title", "text"], sort=False).ngroup().to_numpy()
+        firsts = np.arange(len(table))
+        firsts[alike] = alike[np.unique(groups, return_index=True)[1][groups]]
+        return firsts
 
     @cached_property
     def digests(self) -> list[str]:

@@ -4,6 +4,8 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from aspectlens.corpus import Corpus
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
@@ -75,6 +77,7 @@ def map_into(folder: Path, progress: Progress) -> None:
     """Draw a study's maps, unless it has them."""
     if not read_manifest(folder)["maps"]:
         contents = read_study(folder)
+        pa.default_memory_pool().release_unused()  # UMAP's process is about to need it
         contents.maps.update(Texts(contents).draw_maps(progress))
         update_maps(folder, contents)
 
