@@ -5,7 +5,7 @@ python -m benchmarks.connectives --data FOLDER [--only f1|adaptation|speed]
 
 import argparse
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -108,17 +108,14 @@ def _word_list(examples: Sequence[Labelled]) -> list[list[Tag]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=["f1", "adaptation", "speed"])
     parser.add_argument("--model", choices=get_args(Model), default="crf", help="what to adapt")
     parser.add_argument("--target", default="academic", help="the genre to adapt to")
-    options = parser.parse_args()
-    if options.only in (None, "f1"):
-        score_taggers(options.data)
-    if options.only in (None, "adaptation"):
-        score_adaptation(options.data, options.model, options.target)
-    if options.only in (None, "speed"):
-        measure_speed(options.data)
+    parts: dict[str, Callable[..., None]] = {
+        "f1": lambda data, **_: score_taggers(data),
+        "adaptation": lambda data, model, target: score_adaptation(data, model, target),
+        "speed": lambda data, **_: measure_speed(data),
+    }
+    common.run_parts(parser, parts)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,29 @@
-"""The pico lens: word F1, Cohen AUC and neighbour overlap, then speed and memory.
+"""The pico lens: speed and its limit, rounding, word F1, Cohen AUC and neighbour overlap.
 
-python -m benchmarks.pico --data FOLDER [--only f1|cohen|speed]
+python -m benchmarks.pico --data FOLDER [--only speed|limit|rounding|f1|cohen]
 """
 
 import argparse
-import multiprocessing
+import sys
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 from numpy.typing import NDArray
+from onnx import TensorProto
+from torch import nn
 
 import aspectlens as al
+from aspectlens.corpus.words import split_words
 from aspectlens.lenses.reading import unit_rows
+from aspectlens.lenses.trained import TrainedLens
+from aspectlens.models.batches import in_threads
+from aspectlens.models.cpu_layers import array
+from aspectlens.models.features import Features
+from aspectlens.models.inference import read_records
+from aspectlens.models.onnx_graph import Graph
 from benchmarks import common
 
 ASPECTS = ["population", "intervention", "outcome"]
@@ -92,46 +102,114 @@ def overlap(spaces: list[Vectors], k: int = 10) -> float:
 
 
 def measure_speed(data: Path, lens: str) -> None:
+    gigabytes = common.peak_gigabytes_of(_analyze, data, lens)
     corpus = _abstracts(data)
     joined = (corpus.table["title"] + " " + corpus.table["text"]).tolist()
-    # In a fresh process, so that the peer's memory is not counted.
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        gigabytes = pool.apply(_peak_memory, (data, lens))
     al.analyze(joined[:50], lens)
     common.peer_encode(joined[:50])
+    ours, peer = "analyze and top_words", "sentence-transformers encode"
     seconds = common.median_seconds(
         {
-            "analyze and top_words": lambda: al.analyze(corpus, lens).top_words(),
-            "sentence-transformers encode": lambda: common.peer_encode(joined),
+            ours: lambda: al.analyze(corpus, lens).top_words(),
+            peer: lambda: common.peer_encode(joined),
         }
     )
-    peer = seconds["sentence-transformers encode"]
-    table = {
-        name: {"seconds": time, "texts/s": len(corpus) / time, "times the peer": peer / time}
-        for name, time in seconds.items()
-    }
-    table["analyze and top_words"]["peak GB"] = gigabytes
+    table = common.speed_rows(seconds, len(corpus), peer)
+    table[ours]["peak GB"] = gigabytes
     common.print_table(f"Speed on {len(corpus):,} records, median of three", table)
+
+
+def measure_limit(data: Path, lens: str) -> None:
+    """How long the network's matrix products alone must take on this CPU, beside the whole."""
+    corpus, network = _abstracts(data), _trained(lens)._network
+    unique = corpus.table[corpus.table["duplicate_of"] == ""]
+    words = split_words(unique["title"].tolist(), unique["text"].tolist())
+    gates, head = network.gates, network.vectors
+    repeats = len(set(zip(words.rows.tolist(), words.terms[0].tolist(), strict=True)))
+    multiplications = {
+        "int8": len(words) * _matrix_weights(gates.local, gates.final),
+        "float32": len(words) * _matrix_weights(gates.context, gates.gate)
+        + len(words) * network.shape.aspects * (network.shape.width + network.shape.vector_width)
+        + len(words.forms) * _matrix_weights(gates.forms, head.forms)
+        + repeats * _matrix_weights(gates.from_repeats),
+    }
+    table = {}
+    for kind, count in multiplications.items():
+        rate = _matrix_rate(kind, network.shape.width)
+        table[kind] = {"G operations": 2e-9 * count, "G/s": rate / 1e9, "seconds": 2 * count / rate}
+    limit = sum(row["seconds"] for row in table.values())
+    al.analyze(unique["text"].tolist()[:50], lens)
+    own = common.median_seconds({"": lambda: al.analyze(corpus, lens).top_words()})[""]
+    table["the limit"] = {"seconds": limit}
+    table["analyze and top_words"] = {"seconds": own, "share of the limit's speed": limit / own}
+    common.print_table(f"{len(words):,} words, {len(words.forms):,} spellings", table)
+
+
+def measure_rounding(data: Path, lens: str) -> None:
+    """What int8 changes, beside PyTorch in single precision."""
+    texts = [row["text"] for row in common.load_rows(data, "ebm-nlp/dev")]
+    trained, words = _trained(lens), split_words([""] * len(texts), texts)
+    plain = read_records(trained._network.cpu(), Features(words, trained._table()))
+    (gates, vectors), (exact_gates, exact_vectors) = trained._on_cpu.read(words), map(array, plain)
+    errors, thresholds = np.abs(gates - exact_gates), np.array(trained._card.thresholds)
+    cosines = (unit_rows(vectors) * unit_rows(exact_vectors)).sum(axis=-1)
+    changes = {
+        "gates, mean": errors.mean(),
+        "gates, largest": errors.max(),
+        "gates across their threshold": np.mean(
+            (gates >= thresholds) != (exact_gates >= thresholds)
+        ),
+        "1 - cosine of vectors, largest": 1 - cosines.min(),
+    }
+    table = {name: {"thousandths": 1000 * float(change)} for name, change in changes.items()}
+    common.print_table("Int8 against single precision on ebm-nlp/dev", table)
+
+
+def _trained(lens: str) -> TrainedLens:
+    loaded = al.Lens.load(lens)
+    if not isinstance(loaded, TrainedLens):
+        sys.exit(f"{lens} is not a gated CNN. Name pico, or a lens from `aspectlens train`.")
+    return loaded
+
+
+def _matrix_weights(*modules: nn.Module) -> int:
+    layers = (layer for module in modules for layer in module.modules())
+    return sum(layer.weight.numel() for layer in layers if isinstance(layer, nn.Linear))
+
+
+def _matrix_rate(kind: str, width: int, rows: int = 512, products: int = 20) -> float:
+    """Operations a second on all cores, at best, for a convolution's product within the cache."""
+    graph, weights = Graph(), np.ones((3 * width, width), dtype=np.float32)
+    values = np.ones((rows, 3 * width), dtype=np.uint8 if kind == "int8" else np.float32)
+    operator = "MatMulInteger" if kind == "int8" else "MatMul"
+    factors = graph.input("values", values.dtype), graph.constant(weights.astype(kind))
+    # The runtime computes every node, wanted or not.
+    last = [graph.node(operator, *factors) for _ in range(products)][-1]
+    session = graph.start([graph.node("Cast", last, to=TensorProto.FLOAT)])
+    calls = [{"values": values}] * 10 * torch.get_num_threads()
+    timings = (common.timed(lambda: list(in_threads(session.run, calls))) for _ in range(10))
+    return 2 * rows * weights.size * products * len(calls) / min(t["seconds"] for t in timings)
 
 
 def _abstracts(data: Path) -> al.Corpus:
     return al.read(data / "cohen" / "ACEInhibitors.ris.gz")
 
 
-def _peak_memory(data: Path, lens: str) -> float:
+def _analyze(data: Path, lens: str) -> None:
     al.analyze(_abstracts(data), lens).top_words()
-    return common.peak_gigabytes()
 
 
 def main() -> None:
-    parts = {"speed": measure_speed, "f1": score_highlights, "cohen": score_neighbors}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--lens", default="pico", help="another lens file to score")
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else parts:
-        parts[name](options.data, options.lens)
+    parts = {
+        "speed": measure_speed,
+        "limit": measure_limit,
+        "rounding": measure_rounding,
+        "f1": score_highlights,
+        "cohen": score_neighbors,
+    }
+    common.run_parts(parser, parts)
 
 
 if __name__ == "__main__":

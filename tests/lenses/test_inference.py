@@ -9,7 +9,7 @@ import torch
 
 import aspectlens as al
 from aspectlens.corpus.words import split_words
-from aspectlens.models import form_states
+from aspectlens.models import form_states, kernels
 from aspectlens.models.batches import Batches
 from aspectlens.models.device import best_device
 from aspectlens.models.features import Features
@@ -18,7 +18,7 @@ from aspectlens.models.inference import read_records
 from aspectlens.models.inference_int8 import Int8Reader
 
 STORED = Path(__file__).parents[1] / "study" / "stored" / "format-1-pico"
-ODD_TEXTS = ["", "Aspirin", "?!", "Two words", "服 \ud800 naïve 12%", "pain " * 1_300]
+ODD_TEXTS = ["", "Aspirin", "?!", "Two words", "服 \ud800 naïve 12%", "pain " * 2_100]
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +107,21 @@ def test_revised_gates_are_asked_for_in_order_and_make_the_vectors(pico, texts):
     )
     in_int8, plain = np.split(np.concatenate(states), 2)
     assert np.abs(in_int8 - plain).mean() < 0.02
+
+
+def test_the_polynomial_is_close_to_gelu_everywhere():
+    values = torch.cat([torch.linspace(-6, 6, 999), torch.tensor([-1e4, 50])])[None]
+    sums = np.zeros(values.shape, dtype=np.float32)
+
+    kernels.add_gelu(sums, values.numpy())
+
+    assert sums == pytest.approx(torch.nn.functional.gelu(values).numpy(), abs=2e-4, rel=1e-4)
+
+
+def test_a_loop_is_compiled_even_where_it_cannot_be_cached():
+    without_a_file = eval("lambda number: number + 1")
+
+    assert kernels._compiled(without_a_file)(1) == 2
 
 
 def test_a_lens_that_has_read_can_be_copied(pico, texts):

@@ -93,10 +93,10 @@ def test_without_the_hub_the_message_leads_to_a_local_folder(demo_file, tmp_path
     assert len(al.load(tmp_path / "s")) == 60
 
 
-def test_training_makes_a_working_lens(public_data, run_command, tmp_path):
+def test_training_makes_a_working_lens(public_data, run_here, tmp_path):
     out = tmp_path / "small.safetensors"
 
-    done = run_command("train", "--data", public_data, "--limit", 32, "--epochs", 10, "--out", out)
+    done = run_here("train", "--data", public_data, "--limit", 32, "--epochs", 10, "--out", out)
 
     assert done.returncode == 0, done.stderr
     # Marking every word scores about 0.25.
@@ -104,8 +104,8 @@ def test_training_makes_a_working_lens(public_data, run_command, tmp_path):
     assert not al.analyze([TRIAL], lens=out).spans().empty
 
 
-def test_training_without_the_data_is_explained(run_command, tmp_path):
-    done = run_command("train", "--data", tmp_path, "--out", tmp_path / "lens.safetensors")
+def test_training_without_the_data_is_explained(run_here, tmp_path):
+    done = run_here("train", "--data", tmp_path, "--out", tmp_path / "lens.safetensors")
 
     assert done.returncode == 2
     assert "--data" in done.stderr

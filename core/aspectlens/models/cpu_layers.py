@@ -16,7 +16,7 @@ from aspectlens.models.kernels import Floats, Indices
 from aspectlens.models.onnx_graph import Graph
 
 # With many more, a layer's inputs and outputs would not stay in the processor's cache.
-_WORDS_PER_BATCH = 1_200
+_WORDS_PER_BATCH = 2_000
 # In standard deviations. A normalised state is rarely beyond it, and is then clipped.
 _REACH = 7
 
