@@ -56,8 +56,7 @@ def fill_editor(lens: LensInfo) -> None:
     state.keep("lens model", "" if lens.english_only else lens.model)
 
 
-def offer_starting_points() -> None:
-    """Above the editor, which cannot be filled once it has been drawn."""
+def offer_presets() -> None:
     names = [name for name, path in presets().items() if path.suffix == ".toml"]
 
     def take_preset() -> None:
@@ -73,9 +72,6 @@ def offer_starting_points() -> None:
         key=state.own_key("lens preset"),
         on_change=take_preset,
     )
-    if edited := state.recall("lens request"):
-        state.keep("lens aspects", edited)
-        state.keep("lens request", None)
 
 
 def edit_lens() -> KeywordLens | None:
@@ -122,12 +118,13 @@ def show_preview(corpus: Corpus, lens: KeywordLens) -> None:
         f"and {preview.uncovered_texts:.0%} of the texts."
     )
     small(f"Estimated on {len(preview.study):,} random texts. Click a suggestion to add it.")
-    if offer := clickable(lens_panels.suggestions(preview), key="suggestions")[1]:
+
+    def add(_: str, offer: str) -> None:
         aspect, added = json.loads(offer)
-        state.keep(
-            "lens request", format_keywords({**keywords, aspect: keywords.get(aspect, []) + added})
-        )
-        st.rerun()
+        grown = {**keywords, aspect: keywords.get(aspect, []) + added}
+        state.keep("lens aspects", format_keywords(grown))
+
+    clickable(lens_panels.suggestions(preview), key="suggestions", on_click=add)
     st.html(lens_panels.sample_texts(preview))
 
 
@@ -153,7 +150,7 @@ def draft_from_keywords(name: str, corpus: Corpus) -> None:
     editor, results = st.columns([2, 3], gap="large")
     lens = None
     with editor, plain_errors():
-        offer_starting_points()
+        offer_presets()
         lens = edit_lens()
     if lens is None:
         results.markdown(_ADVICE)

@@ -60,7 +60,7 @@ def show_live_map(study: Study, data: MapData) -> None:
             select(ids, f"{len(ids):,} on the {data.aspect} map")
             state.keep("lassos", state.recall("lassos", 0) + 1)
 
-    figure = live_map(study, data, dark=st.context.theme.type == "dark")
+    figure = live_map(study, data)
     st.plotly_chart(figure, key=key, on_select=keep_selection, config=_TOOLS)
     left_out = len(study.filter()) - len(data.points)
     small(
@@ -85,9 +85,7 @@ def show_companions(study: Study, data: MapData, selected: set[str] | None) -> N
         for other in others
     )
     html = f'<div class="al-companions{" crowded" * (len(others) > 2)}">{html}</div>'
-    if aspect := clickable(html, key="companions")[1]:
-        state.keep("map request", aspect)
-        st.rerun()
+    clickable(html, key="companions", on_click=lambda _, aspect: state.keep("map", aspect))
 
 
 def select_region(data: MapData, key: str) -> None:
@@ -102,9 +100,6 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
     ids = filtered_ids(study, allow_none=True)
     with st.container():
         show_drawing(state.study_folder(), study)
-    if request := state.recall("map request"):
-        state.keep("map", request)
-        state.keep("map request", None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         aspect = st.selectbox("Map of", study.lens.spaces, **kept("map"))
         color_by = st.selectbox(

@@ -104,15 +104,20 @@ def show_contrast(study: Study, query: Query, bar: DeltaGenerator) -> None:
 
 
 def show_cards(study: Study, html: str, table: pd.DataFrame, bar: DeltaGenerator) -> None:
-    action, text_id = clickable(html, key="neighbor cards")
+    action, text_id = clickable(html, key="neighbor cards", on_click=follow_card)
     with bar:
         download("neighbors", table=lambda: table.merge(study.table[["id", "title"]], on="id"))
     if action == "read":
         state.read_text(text_id)
-    elif action:
-        state.keep("other" if action == "compare" else "text", text_id)
-        state.keep("request", action)
-        st.rerun()
+
+
+def follow_card(action: str, text_id: str) -> None:
+    if action == "compare":
+        state.keep("other", text_id)
+        state.keep("view", _COMPARE)
+    elif action == "start":
+        state.keep("text", text_id)
+        state.keep("paste", False)
 
 
 def show_comparison(study: Study, ids: list[str]) -> None:
@@ -140,17 +145,9 @@ def show_comparison(study: Study, ids: list[str]) -> None:
             st.html(highlighted_html(study, text_id))
 
 
-def apply_request() -> None:
-    """Follow a click on a card, now that the controls have not been drawn yet."""
-    if request := state.recall("request"):
-        state.keep(*(("view", _COMPARE) if request == "compare" else ("paste", False)))
-        state.keep("request", None)
-
-
 with frame("Neighbours", "Which texts are alike in one aspect, and different in another?"):
     study = require_study()
     ids = filtered_ids(study)
-    apply_request()
     with (bar := st.container(horizontal=True, vertical_alignment="center")):
         view = switch("View", [_PER_ASPECT, _CONTRAST, _COMPARE], **kept("view"))
         if view != _COMPARE:

@@ -37,18 +37,25 @@ def small(text: str) -> None:
     st.html(f'<p class="al-small">{as_html(text)}</p>')
 
 
-def clickable(html: str, *, key: str) -> tuple[str, str]:
-    """Show escaped HTML. Returns the action and value of a button just clicked, or two blanks."""
+def clickable(
+    html: str, *, key: str, on_click: Callable[[str, str], None] | None = None
+) -> tuple[str, str]:
+    """Show escaped HTML. Returns the action and value of a button just clicked, or two blanks.
+
+    `on_click` gets them before the page is drawn, so it can change what stands above the HTML.
+    """
+
+    def report() -> None:
+        if on_click and (clicked := st.session_state[key].get("clicked")):
+            on_click(*clicked)
+
     component = st.components.v2.component(
         "actions",
         html='<div class="al-actions"></div>',
         js=asset("actions.js"),
         isolate_styles=False,
     )
-    action, value = component(data=html, key=key, on_clicked_change=lambda: None).clicked or (
-        "",
-        "",
-    )
+    action, value = component(data=html, key=key, on_clicked_change=report).clicked or ("", "")
     return action, value
 
 

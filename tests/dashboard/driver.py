@@ -1,30 +1,16 @@
 """Work the dashboard as a person does."""
 
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from aspectlens.study import library
+from benchmarks.serving import serve as serve
 from pages.shared.menu import STEPS
 
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
-
-
-@contextmanager
-def serve(*arguments):
-    command = [sys.executable, "-m", "aspectlens.cli", *arguments, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            announced = (re.search(r"running at (\S+\d)", line) for line in server.stdout)
-            yield next(filter(None, announced))[1]
-        finally:
-            server.terminate()
-            server.communicate()
 
 
 def route(page, folder):

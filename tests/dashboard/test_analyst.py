@@ -1,5 +1,7 @@
 """A review analyst's job, in a real browser."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -21,6 +23,14 @@ def test_from_a_spreadsheet_through_a_new_lens_to_a_matrix_cell(dashboard, demo_
         f"food: pizza, taste, {keyword}\nservice: waiter, staff, xylophone"
     )
     dashboard.settle()
+
+    with page.expect_download() as saved:
+        dashboard.click("Save the lens")
+    saved.value.save_as(tmp_path / "lens.toml")
+    dashboard.type("Aspects", "")
+    dashboard.click("From a lens file", role="radio")
+    page.set_input_files("input[type=file]", tmp_path / "lens.toml")
+    expect(page.get_by_role("textbox", name="Aspects")).to_have_value(re.compile(keyword))
 
     dashboard.start("Apply to all 150 texts")
     expect(page.locator(".al-sentiment").first).to_be_visible()

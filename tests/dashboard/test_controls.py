@@ -7,6 +7,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import aspectlens as al
+from aspectlens.figures.lens_panels import preset_label
+from aspectlens.lenses.catalog import presets
 from aspectlens.study import analysis
 from aspectlens.study.jobs import analyze_into
 from pages.shared import work
@@ -64,6 +66,11 @@ def test_the_lens_page_starts_from_the_studys_lens_or_a_preset(reviews):
 
     assert app.text_area[0].value.startswith("look:")
     assert "Not covered by any aspect" in shown(app)
+
+
+@pytest.mark.parametrize("name", presets())
+def test_a_preset_is_offered_with_its_true_aspects(name):
+    assert preset_label(name) == f"{name}: {', '.join(al.Lens.load(name).info.aspects)}"
 
 
 def test_a_stopped_analysis_can_be_read_and_goes_on(demo_file, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """A systematic reviewer's job, in a real browser."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -85,6 +86,8 @@ def test_a_lasso_shows_on_the_other_maps_and_filters_the_other_pages(demo):
     selected = demo.count()
     assert 0 < selected < 60
     assert demo.page.locator("path.selected").first.get_attribute("d").count("M") == selected
+    demo.click("Map of outcome")
+    expect(demo.page.get_by_role("combobox", name="Map of")).to_have_value("outcome")
     demo.go("Read")
     expect(demo.page.locator(".al-item")).to_have_count(selected)
 
@@ -110,6 +113,10 @@ def test_neighbors_by_contrast_comparison_and_pasted_text(demo):
     expect(page.locator(".al-text")).to_have_count(2)
 
     demo.click("Alike, per aspect", role="radio")
+    neighbor = page.locator("[data-action=start]").first.get_attribute("data-value")
+    demo.click("Its neighbours")
+    expect(page.get_by_role("combobox", name="Start from")).to_have_value(re.compile(neighbor))
+
     page.get_by_text("Paste a text").click()
     demo.type("Your text", "Tai chi for older adults with knee osteoarthritis")
     expect(page.locator(".al-card").first).to_contain_text("osteoarthritis")

@@ -2,26 +2,28 @@
 
 import json
 import tomllib
-from functools import cache
 
 from aspectlens.figures.markup import as_html, aspect_key, highlighted_html
 from aspectlens.figures.panels import button
 from aspectlens.lenses.catalog import presets
-from aspectlens.lenses.file_header import is_safetensors, read_header
 from aspectlens.study import Study
 from aspectlens.study.lens_preview import LensPreview
 
 _KEYWORDS_OFFERED = 6
 _TERMS_OF_A_NEW_ASPECT = 4
 _TEXTS_SHOWN = 8
+_TRAINED_PRESETS = {
+    "pico": "population, intervention, outcome",
+    "paper": "background, method, result",
+}
 
 
-@cache
 def preset_label(name: str) -> str:
-    """A preset with its aspects, read from its file so that no model is loaded."""
-    content = presets()[name].read_bytes()
-    described = read_header(content) if is_safetensors(content) else tomllib.loads(content.decode())
-    return f"{name}: {', '.join(described['aspects'])}"
+    """A preset with its aspects, told without loading a model."""
+    path = presets()[name]
+    if path.suffix != ".toml":
+        return f"{name}: {_TRAINED_PRESETS[name]}"
+    return f"{name}: {', '.join(tomllib.loads(path.read_text(encoding='utf-8'))['aspects'])}"
 
 
 def suggestions(preview: LensPreview) -> str:

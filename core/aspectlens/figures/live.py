@@ -46,10 +46,9 @@ def live_map(study: Study, data: MapData, *, dark: bool = False) -> go.Figure:
             )
         )
     backdrop = "rgba(17,21,28,0.72)" if dark else "rgba(255,255,255,0.78)"
-    look = {"bgcolor": backdrop, "font_color": "#E8EBF0" if dark else "#1B2430"}
     for region, x, y in _spread_labels(data):
         name = f"<b>{_plain(region)}</b>"
-        figure.add_annotation(x=x, y=y, text=name, showarrow=False, yshift=14, **look)
+        figure.add_annotation(x=x, y=y, text=name, showarrow=False, yshift=14, bgcolor=backdrop)
     figure.update_layout(
         height=560,
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
