@@ -16,20 +16,11 @@ from torch.nn import functional
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.discourse.clauses import split_clauses_at_connectives
-from aspectlens.lenses.keywords.arrays import Indices, WordRows, mean_by
 from aspectlens.lenses.keywords.meanings import meanings
-from aspectlens.lenses.keywords.passages import DEFAULT_DEPTH, Clauses, find_words
-from aspectlens.lenses.keywords.polarity import (
-    QUICK_WEIGHTS,
-    PolarityHead,
-    Tone,
-    load_head,
-    read_tone,
-    same_length_batches,
-)
-from aspectlens.lenses.keywords.skimming import Records, quick_inputs, skim_phrases
+from aspectlens.lenses.keywords.polarity import QUICK_WEIGHTS
+from aspectlens.lenses.keywords.polarity_network import PolarityHead, same_length_batches
+from aspectlens.lenses.keywords.skimming import Records, careful_tone, quick_inputs, skim_phrases
 from aspectlens.lenses.reading import unit_rows
-from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pieces import load_tokenizer
 from aspectlens.models.pretrained import MINILM
 from benchmarks.common import load_rows
@@ -98,26 +89,6 @@ def label(texts: list[str]) -> dict[str, Any]:
     inputs = quick_inputs(clauses)
     lesson = {"table": inputs.table, "ids": inputs.ids, "owners": clauses.owners}
     return {**lesson, "odds": odds, "attention": attention}
-
-
-def careful_tone(records: Records, clauses: Clauses, chosen: Indices) -> tuple[Tone, Indices]:
-    """The tone of these clauses from their states in context, and the words that it is about."""
-    pieces = load_encoder(MINILM, DEFAULT_DEPTH).encode_apart(records.passages(clauses, chosen))
-    own = np.flatnonzero(pieces.ends)
-    owners = chosen[pieces.passages[own]]
-    fields = 2 * clauses.rows + ~clauses.in_title
-    places = clauses.starts[owners] + pieces.ends[own] - 1
-    in_word = find_words(records.words, fields[owners], places)
-    found, word_of = np.unique(in_word[in_word >= 0], return_inverse=True)
-    states = mean_by(word_of, pieces.states[own[in_word >= 0]], len(found))
-    words = np.searchsorted(clauses.words, found)
-    tone = read_tone(
-        load_head(),
-        WordRows(states, np.arange(len(states))),
-        np.searchsorted(chosen, clauses.owners[words]),
-        len(chosen),
-    )
-    return tone, words
 
 
 def train(lesson: dict[str, Any]) -> PolarityHead:

@@ -28,7 +28,8 @@ from aspectlens.lenses.keywords.passages import (
     encode_parts,
     join_parts,
 )
-from aspectlens.lenses.keywords.polarity import WEIGHTS, PolarityHead, same_length_batches
+from aspectlens.lenses.keywords.polarity import WEIGHTS
+from aspectlens.lenses.keywords.polarity_network import PolarityHead, same_length_batches
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
 from benchmarks.keywords_examples import EXAMPLES

@@ -4,6 +4,7 @@ import torch
 
 from aspectlens.lenses.keywords.arrays import WordRows
 from aspectlens.lenses.keywords.polarity import load_head, read_tone
+from aspectlens.lenses.keywords.polarity_network import PolarityHead
 from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.lenses.keywords.skimming import Records, skim
 
@@ -19,16 +20,18 @@ def test_the_value_used_longest_ago_makes_room():
     assert recent.get_all(["a", "b", "c"]) == [1, None, 3]
 
 
-def test_clauses_of_all_lengths_read_together_as_each_does_alone():
+def test_clauses_of_all_lengths_read_together_as_each_does_alone_in_pytorch():
     table = np.random.default_rng(0).normal(size=(9, 384)).astype(np.float32)
     owners = np.array([0, 0, 2, 2, 2, 2, 3, 4, 4])
 
     tone = read_tone(load_head(), WordRows(table, np.arange(9)), owners, clauses=5)
 
+    trained = PolarityHead().eval()
+    trained.load_state_dict({name: torch.from_numpy(one) for name, one in load_head().items()})
     assert tone.polarity[1] == 0
     for clause in (0, 2, 3, 4):
         with torch.inference_mode():
-            odds, attention = load_head()(torch.from_numpy(table[None, owners == clause]))
+            odds, attention = trained(torch.from_numpy(table[None, owners == clause]))
         assert tone.polarity[clause] == pytest.approx(float(odds[0, 0]), abs=1e-4)
         assert tone.attention[owners == clause] == pytest.approx(attention[0].numpy(), abs=1e-4)
 

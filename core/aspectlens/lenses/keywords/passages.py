@@ -198,7 +198,8 @@ def spelling_vectors(model: str | None, terms: list[str], width: int) -> Floats:
         return np.zeros((0, width), dtype=np.float32)
     rows = table.embed(terms)[0].numpy()
     if model is None:
-        return np.asarray(rows @ _spelling_map())
+        # Row by row: one product would round by the number of rows, and these are remembered.
+        return np.asarray((rows[:, None] @ _spelling_map())[:, 0])
     # ALBERT's and ELECTRA's tables are narrower than their states.
     return np.pad(rows, ((0, 0), (0, max(width - table.width, 0))))[:, :width]
 

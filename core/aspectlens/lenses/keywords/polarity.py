@@ -1,24 +1,25 @@
-"""A small trained network that tells praise from blame in the default encoder's word states.
+"""Two small trained networks that tell praise from blame in the default encoder's vectors.
 
 MiniLM places "good" next to "bad", so cosines to sentiment keywords cannot do this alone.
-`weights.md` is its model card.
+`weights.md` is their model card. They run in NumPy, because PyTorch's threads wait for each other
+at every step of a GRU, which on a busy machine took ten times as long.
 """
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from safetensors.torch import load_file
-from torch import Tensor, nn
-from torch.nn import functional
-from torch.nn.utils.rnn import PackedSequence
+from safetensors.numpy import load_file
+from scipy.special import ndtr
 
-from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, max_by, sum_by
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, max_by, sigmoid, sum_by
 
 WEIGHTS = Path(__file__).with_name("polarity.safetensors")
 QUICK_WEIGHTS = Path(__file__).with_name("quick-polarity.safetensors")
+
+Head = Mapping[str, Floats]
 
 
 class Tone(NamedTuple):
@@ -27,56 +28,54 @@ class Tone(NamedTuple):
     attention: Floats  # (words,): adds up to 1 in each clause
 
 
-class PolarityHead(nn.Module):
-    """A bidirectional GRU over a clause's words, pooled by attention."""
-
-    def __init__(self, width: int = 384, inner: int = 192, hidden: int = 96) -> None:
-        super().__init__()
-        self.project = nn.Linear(width, inner)
-        self.recur = nn.GRU(inner, hidden, batch_first=True, bidirectional=True)
-        self.attend = nn.Linear(inner, 1)
-        self.decide = nn.Sequential(nn.Linear(inner, hidden), nn.GELU(), nn.Linear(hidden, 2))
-        self.drop = nn.Dropout(0.15)
-
-    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """For clauses of one length, (clauses, words, width): both log-odds, and attention."""
-        words = functional.gelu(self.project(self.drop(states)))
-        words = words + self.recur(self.drop(words))[0]
-        attention = self.attend(words).softmax(dim=1)
-        return self.decide((attention * words).sum(dim=1)), attention[..., 0]
-
-
-def same_length_batches(lengths: Indices, size: int, order: Indices) -> list[Indices]:
-    """Batches that need no padding. Clauses without words are left out."""
-    groups = [order[lengths[order] == length] for length in np.unique(lengths) if length]
-    return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
-
-
-def read_tone(head: PolarityHead, states: WordRows, owners: Indices, clauses: int) -> Tone:
-    """As the head's `forward`, for clauses of all lengths at once. Empty ones get even odds."""
-    odds = np.zeros((clauses, 2), dtype=np.float32)
-    if not len(owners):
-        return Tone(odds[:, 0], odds[:, 1], np.zeros(0, dtype=np.float32))
-    lengths = np.bincount(owners, minlength=clauses)
-    steps = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
-    order = np.lexsort((-lengths[owners], steps))  # as PyTorch packs sequences
-    with torch.inference_mode():
-        words = functional.gelu(head.project(torch.from_numpy(states.table)))[states.ids[order]]
-        words += head.recur(PackedSequence(words, torch.from_numpy(np.bincount(steps))))[0].data
-        scores = np.empty(len(owners), dtype=np.float32)
-        scores[order] = head.attend(words)[:, 0].numpy()
-        raised = np.exp(scores - max_by(owners, scores, clauses, empty=-np.inf)[owners])
-        attention = raised / sum_by(owners, raised, clauses)[owners]
-        pooled = sum_by(owners[order], words.numpy(), clauses, attention[order])
-        odds[lengths > 0] = head.decide(torch.from_numpy(pooled[lengths > 0])).numpy()
-    return Tone(odds[:, 0], odds[:, 1], attention)
-
-
 @cache
-def load_head(path: Path = WEIGHTS) -> PolarityHead:
-    weights = {name: values.float() for name, values in load_file(path).items()}
-    inner, width = weights["project.weight"].shape
-    with torch.device("meta"):  # no random weights, so the caller's seed is left alone
-        head = PolarityHead(width, inner, inner // 2)
-    head.load_state_dict(weights, assign=True)
-    return head.eval()
+def load_head(path: Path = WEIGHTS) -> Head:
+    return {name: values.astype(np.float32) for name, values in load_file(path).items()}
+
+
+def read_tone(head: Head, states: WordRows, owners: Indices, clauses: int) -> Tone:
+    """As `PolarityHead.forward`, for clauses of all lengths at once. Empty ones get even odds."""
+    lengths = np.bincount(owners, minlength=clauses)
+    firsts = lengths.cumsum() - lengths
+    longest_first = np.argsort(-lengths, kind="stable")
+    # Step by step, the clauses that have not ended.
+    active = [longest_first[: (lengths > step).sum()] for step in range(lengths.max(initial=0))]
+    forward = [firsts[own] + step for step, own in enumerate(active)]
+    backward = [firsts[own] + lengths[own] - 1 - step for step, own in enumerate(active)]
+
+    inputs = WordRows(_gelu(_linear(head, "project.{}", states.table)), states.ids)
+    words = inputs[:]
+    halves = np.split(words, 2, axis=1)
+    _add_recurrence(head, "l0", inputs, forward, halves[0])
+    _add_recurrence(head, "l0_reverse", inputs, backward, halves[1])
+    scores = _linear(head, "attend.{}", words)[:, 0]
+    raised = np.exp(scores - max_by(owners, scores, clauses, empty=-np.inf)[owners])
+    attention = raised / sum_by(owners, raised, clauses)[owners]
+    hidden = _gelu(_linear(head, "decide.0.{}", sum_by(owners, words, clauses, attention)))
+    polarity, opinionated = _linear(head, "decide.2.{}", hidden).T * (lengths > 0)
+    return Tone(polarity, opinionated, attention)
+
+
+def _add_recurrence(
+    head: Head, direction: str, inputs: WordRows, steps: list[Indices], outputs: Floats
+) -> None:
+    driven = WordRows(_linear(head, f"recur.{{}}_ih_{direction}", inputs.table), inputs.ids)
+    width = outputs.shape[1]
+    state = np.zeros((len(steps[0]) if steps else 0, width), dtype=np.float32)
+    for words in steps:
+        state = state[: len(words)]
+        given, kept = driven[words], _linear(head, f"recur.{{}}_hh_{direction}", state)
+        reset, update = np.split(sigmoid(given[:, :-width] + kept[:, :-width]), 2, axis=1)
+        fresh = np.tanh(given[:, -width:] + reset * kept[:, -width:])
+        state = fresh + update * (state - fresh)
+        outputs[words] += state
+
+
+def _linear(head: Head, name: str, inputs: Floats) -> Floats:
+    outputs = inputs @ head[name.format("weight")].T
+    outputs += head[name.format("bias")]
+    return outputs
+
+
+def _gelu(values: Floats) -> Floats:
+    return np.asarray(values * ndtr(values), dtype=np.float32)

@@ -1,7 +1,8 @@
-"""Records as clauses and word vectors, with the transformer run once per distinct word.
+"""Records as clauses and word vectors, with the transformer only where it makes a difference.
 
 To tell what a clause is about, its words' meanings by themselves do as well as their states in
-context. Tone does depend on context, and a small recurrent network reads it from those meanings.
+context, so each distinct word is encoded once. Tone does depend on context. A quick network reads
+it from those meanings, and leaves to the transformer the clauses of which it is unsure.
 """
 
 import hashlib
@@ -14,16 +15,20 @@ import numpy as np
 
 from aspectlens.corpus.words import Words, split_words
 from aspectlens.discourse.clauses import split_clauses_at_connectives
-from aspectlens.lenses.keywords.arrays import Indices, WordRows
+from aspectlens.lenses.keywords.arrays import Indices, WordRows, mean_by
 from aspectlens.lenses.keywords.meanings import meanings
-from aspectlens.lenses.keywords.passages import Clauses
+from aspectlens.lenses.keywords.passages import DEFAULT_DEPTH, Clauses, find_words
 from aspectlens.lenses.keywords.polarity import QUICK_WEIGHTS, Tone, load_head, read_tone
 from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.lenses.reading import unit_rows
+from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
 
 _BATCH_CLAUSES = 20_000
+_CAREFUL_BATCH = 2_000
+_SURE_POLARITY = 1.0  # in log-odds, as is the next
+_SURELY_NEUTRAL = -1.0
 
 # Shape (clauses, 4): the field, counting each record's title and text; start; end; sentence.
 _outlines: Recent[Indices] = Recent(64 * 2**20)
@@ -65,7 +70,7 @@ def skim(records: Records, *, with_tone: bool, batch: int = _BATCH_CLAUSES) -> I
     for first, end in pairwise(cuts):
         clauses = _clauses(records.words, outline[first:end])
         if with_tone:
-            tone = _tones.get((key, first, end)) or _read_tone(clauses)
+            tone = _tones.get((key, first, end)) or _read_tone(records, clauses)
             _tones.put((key, first, end), tone, sum(part.nbytes for part in tone))
             clauses = replace(clauses, tone=tone)
         yield clauses
@@ -75,7 +80,7 @@ def skim_phrases(records: Records, *, with_tone: bool = False) -> Clauses:
     """Each text as one clause."""
     outline = [(2 * row + 1, 0, len(text), 0) for row, text in enumerate(records.texts)]
     clauses = _clauses(records.words, np.array(outline))
-    return replace(clauses, tone=_read_tone(clauses)) if with_tone else clauses
+    return replace(clauses, tone=_read_tone(records, clauses)) if with_tone else clauses
 
 
 def quick_inputs(clauses: Clauses) -> WordRows:
@@ -85,8 +90,37 @@ def quick_inputs(clauses: Clauses) -> WordRows:
     return WordRows(np.hstack([scaled, pieces]), clauses.term_ids)
 
 
-def _read_tone(clauses: Clauses) -> Tone:
-    return read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
+def careful_tone(records: Records, clauses: Clauses, chosen: Indices) -> tuple[Tone, Indices]:
+    """The tone of these clauses from their states in context, and the words that it is about."""
+    pieces = load_encoder(MINILM, DEFAULT_DEPTH).encode_apart(records.passages(clauses, chosen))
+    own = np.flatnonzero(pieces.ends)
+    owners = chosen[pieces.passages[own]]
+    fields = 2 * clauses.rows + ~clauses.in_title
+    places = clauses.starts[owners] + pieces.ends[own] - 1
+    in_word = find_words(records.words, fields[owners], places) if len(own) else own
+    found, word_of = np.unique(in_word[in_word >= 0], return_inverse=True)
+    states = mean_by(word_of, pieces.states[own[in_word >= 0]], len(found))
+    words = np.searchsorted(clauses.words, found)
+    tone = read_tone(
+        load_head(),
+        WordRows(states, np.arange(len(states))),
+        np.searchsorted(chosen, clauses.owners[words]),
+        len(chosen),
+    )
+    return tone, words
+
+
+def _read_tone(records: Records, clauses: Clauses) -> Tone:
+    tone = read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
+    doubtful = (abs(tone.polarity) < _SURE_POLARITY) & (tone.opinionated > _SURELY_NEUTRAL)
+    unsure = np.flatnonzero(doubtful)
+    for first in range(0, len(unsure), _CAREFUL_BATCH):
+        chosen = unsure[first : first + _CAREFUL_BATCH]
+        careful, words = careful_tone(records, clauses, chosen)
+        tone.polarity[chosen] = careful.polarity
+        tone.opinionated[chosen] = careful.opinionated
+        tone.attention[words] = careful.attention
+    return tone
 
 
 def _outline(records: Records) -> Indices:

@@ -1,0 +1,32 @@
+"""The polarity networks as PyTorch trains them. `polarity.py` runs the trained weights."""
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectlens.lenses.keywords.arrays import Indices
+
+
+class PolarityHead(nn.Module):
+    """A bidirectional GRU over a clause's words, pooled by attention."""
+
+    def __init__(self, width: int = 384, inner: int = 192, hidden: int = 96) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, inner)
+        self.recur = nn.GRU(inner, hidden, batch_first=True, bidirectional=True)
+        self.attend = nn.Linear(inner, 1)
+        self.decide = nn.Sequential(nn.Linear(inner, hidden), nn.GELU(), nn.Linear(hidden, 2))
+        self.drop = nn.Dropout(0.15)
+
+    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """For clauses of one length, (clauses, words, width): both log-odds, and attention."""
+        words = functional.gelu(self.project(self.drop(states)))
+        words = words + self.recur(self.drop(words))[0]
+        attention = self.attend(words).softmax(dim=1)
+        return self.decide((attention * words).sum(dim=1)), attention[..., 0]
+
+
+def same_length_batches(lengths: Indices, size: int, order: Indices) -> list[Indices]:
+    """Batches that need no padding. Clauses without words are left out."""
+    groups = [order[lengths[order] == length] for length in np.unique(lengths) if length]
+    return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
