@@ -1,98 +1,202 @@
-"""How long a user waits in Chromium: from upload to highlights, and for each click.
+"""How long a user waits in Chromium: for a study to open, and for each click.
 
-python -m benchmarks.dashboard FILE
+python -m benchmarks.dashboard FILE             upload it, with an empty numba cache
+python -m benchmarks.dashboard --study FOLDER   open a copy of a saved study
 
-The dashboard starts afresh with an empty numba cache, so UMAP compiles during the clicks.
+A wait runs from the last press of a key or button until the page has run and stopped changing.
 """
 
 import argparse
 import os
 import re
+import resource
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks import common
+from benchmarks.serving import serve
 
-_CLICKS = 10
-_CHANGED = "([selector, old]) => (document.querySelector(selector)?.textContent ?? old) !== old"
+_WATCH = """
+const at = (window.at = { pressed: 0, ran: -1, changed: 0 });
+for (const kind of ["pointerdown", "keydown"])
+  addEventListener(kind, () => (at.pressed = performance.now()), true);
+new MutationObserver((changes) => {
+  at.changed = performance.now();
+  if (changes.some((change) => change.oldValue === "running")) at.ran = at.changed;
+}).observe(document, {
+  subtree: true, childList: true, characterData: true,
+  attributeFilter: ["data-test-script-state"], attributeOldValue: true,
+});
+"""
+_ANSWERED = """selector => at.ran > at.pressed && performance.now() - at.changed > 300
+  && document.querySelector("[data-test-script-state=notRunning]")
+  && document.querySelector(selector) && at.changed - at.pressed"""
+_READER, _CARDS, _MATRIX, _CELL = ".al-reader", ".al-card", ".al-matrix", ".al-cell-texts"
+_QUERY = ".al-phrases h3"  # a short text may lack an aspect, and so have no cards
+_SEARCHES = ("s", "the", '"of the"')  # the commonest words are the slowest to find
+_REPEATS = 4
+
+
+class Visit:
+    """One tab, and its waits by page and by what was done."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.waits: dict[tuple[str, str], list[float]] = defaultdict(list)
+        self.title = ""
+
+    def time(self, what: str, selector: str, act: Callable[[], object]) -> None:
+        act()
+        waited = self.page.wait_for_function(_ANSWERED, arg=selector, polling=100).json_value()
+        if errors := self.page.locator(".al-notice.error").all_inner_texts():
+            sys.exit(f"{self.title}, {what}: {errors[0]}")
+        self.waits[self.title, what].append(waited / 1e3)
+
+    def go(self, link: str, title: str, selector: str, what: str = "first visit") -> None:
+        self.title = title
+        self.time(what, selector, self.page.get_by_role("link", name=link).first.click)
+
+    def choose(self, what: str, selector: str, box: str, option: int | str) -> None:
+        self.page.get_by_role("combobox", name=box).click()
+        options = self.page.get_by_role("option")
+        found = options.nth(option) if isinstance(option, int) else options.filter(has_text=option)
+        self.time(what, selector, found.first.click)
+        self.page.keyboard.press("Escape")
+
+    def click_each(self, what: str, selector: str, buttons: Locator) -> None:
+        for number in range(1, _REPEATS + 1):
+            self.time(what, selector, buttons.nth(number).click)
+
+    def filter(self, selector: str) -> None:
+        field = self.page.get_by_role("textbox", name="Search")
+        for query in _SEARCHES:
+            field.fill(query)
+            self.time("search", selector, partial(field.press, "Enter"))
+        self.choose("search", selector, "Search within", 0)
+        self.time("search", selector, self.page.get_by_role("button", name="Show all texts").click)
+        ordered = self.page.get_by_role("option", name=re.compile("^(year|rating)$"))
+        self.page.get_by_role("combobox", name="Filter by").click()
+        slider = self.page.locator(".st-key-filters").get_by_role("slider").first
+        self.time("filter", selector, ordered.first.click)
+        self.page.keyboard.press("Escape")
+        self.time("filter", selector, partial(slider.press, "PageUp"))
+        self.time("filter", selector, self.page.get_by_role("button", name="Show all texts").click)
+
+    def correct(self, key: str) -> None:
+        self.page.locator(f"{_READER} .al-text, {_READER} .al-title").last.select_text()
+        self.time("correct", "[data-verb=discard]", partial(self.page.keyboard.press, key))
+
+
+def click_around(visit: Visit) -> None:
+    page = visit.page
+    visit.click_each("choose a text", _READER, page.locator(".al-item"))
+    visit.filter(_READER)
+
+    visit.go("Neighbours", "Neighbours", _CARDS)
+    visit.click_each("choose a text", _CARDS, page.locator("[data-action=start]"))
+    visit.filter(_CARDS)
+    visit.time("change aspect", _QUERY, page.get_by_text("Alike and different").click)
+    visit.choose("change aspect", _QUERY, "Alike in", 1)
+
+    visit.go("Explore", "Matrix", _MATRIX)
+    visit.click_each("open a cell", _CELL, page.locator("[data-action=cell]"))
+    visit.filter(_MATRIX)
+    if page.get_by_role("combobox", name="Split by").count():
+        visit.choose("split by", _MATRIX, "Split by", "date")
+    else:
+        visit.choose("change aspect", _MATRIX, "Rows", 2)
+
+    visit.go("Read", "Read", _READER, "return")
+    for number in range(_REPEATS):
+        visit.time("choose a text", _READER, page.locator(".al-item").nth(10 + number).click)
+        visit.correct(str(2 + number % 2))
+    visit.go("Neighbours", "Neighbours", _QUERY, "visit after corrections")
+    visit.go("Explore", "Matrix", _MATRIX, "visit after corrections")
 
 
 @contextmanager
-def fresh_dashboard() -> Iterator[str]:
-    command = [sys.executable, "-m", "aspectlens.cli", "--port", "0", "--no-browser"]
-    with tempfile.TemporaryDirectory() as home:
-        environment = {**os.environ, "ASPECTLENS_HOME": home, "NUMBA_CACHE_DIR": f"{home}/numba"}
-        with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                lines = (re.search(r"running at (\S+\d)", line) for line in server.stdout or ())
-                yield next(filter(None, lines))[1]
-            finally:
-                server.terminate()
-                server.communicate()
+def opened(browser: Browser, *arguments: str) -> Iterator[Visit]:
+    with serve(*arguments) as address, browser.new_context() as context:
+        page = context.new_page()
+        page.set_viewport_size({"width": 1280, "height": 900})
+        page.set_default_timeout(300_000)
+        page.add_init_script(_WATCH)
+        page.goto(address, wait_until="commit")
+        yield Visit(page)
 
 
-def seconds_until_changed(page: Page, selector: str, act: Callable[[], None]) -> float:
-    found = page.locator(selector)
-    old = found.first.text_content() if found.count() else ""
-    started = time.perf_counter()
-    act()
-    page.wait_for_function(_CHANGED, arg=[selector, old])
-    return time.perf_counter() - started
-
-
-def time_waits(page: Page, file: Path) -> dict[str, list[float]]:
-    def upload() -> None:
+def time_upload(browser: Browser, file: Path) -> Visit:
+    with opened(browser) as visit:
+        page, visit.title = visit.page, "Read"
+        page.wait_for_selector("input[type=file]", state="attached")
+        started = time.perf_counter()
         page.set_input_files("input[type=file]", file)
         page.get_by_role("button", name="Analyse").click()
+        page.wait_for_selector(_READER)
+        visit.waits["Read", "upload to first highlights"] = [time.perf_counter() - started]
+        page.get_by_text("Reading the texts").wait_for(state="detached")
+        visit.waits["Read", "upload to all highlights"] = [time.perf_counter() - started]
+        click_around(visit)
+    return visit
 
-    page.wait_for_selector("input[type=file]", state="attached")
-    waits = {"upload to first highlights": [seconds_until_changed(page, ".al-reader", upload)]}
-    started = time.perf_counter()
-    page.get_by_role("button", name="Cancel").wait_for(state="detached")
-    waits["then until all are read"] = [time.perf_counter() - started]
 
-    items, cards = page.locator(".al-item"), page.locator("[data-action=start]")
-    link = page.get_by_test_id("stSidebar").get_by_role("link", name="Neighbours")
-    clicks = range(1, _CLICKS + 1)
-    waits["click on Read"] = [
-        seconds_until_changed(page, ".al-reader", items.nth(n).click) for n in clicks
-    ]
-    waits["open Neighbours"] = [seconds_until_changed(page, ".al-headed", link.click)]
-    waits["click on Neighbours"] = [
-        seconds_until_changed(page, ".al-headed", cards.nth(n).click) for n in clicks
-    ]
-    return waits
+def time_study(browser: Browser, folder: Path) -> Visit:
+    """`folder` must be the only study in the dashboard's home."""
+    with opened(browser) as visit:
+        page, visit.title = visit.page, "Read"
+        page.get_by_text("Models run on").wait_for()
+        visit.time(
+            "open the study", _READER, page.get_by_role("button", name="Open", exact=True).click
+        )
+        click_around(visit)
+        visit.go("Read", "Read", _READER, "return")
+        for _ in range(_REPEATS):
+            visit.time("undo", _READER, page.locator("[data-verb=undo]").click)
+    # A large study now has its phrase terms, which it makes only once.
+    with opened(browser, "open", str(folder)) as later:
+        later.waits, later.title = visit.waits, "Read"
+        later.time("open it in a new dashboard and tab", _READER, lambda: None)
+        later.go("Explore", "Matrix", _MATRIX, "first visit after a restart")
+    return visit
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    file = parser.parse_args().file
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", type=Path, nargs="?")
+    source.add_argument("--study", type=Path, metavar="FOLDER")
+    options = parser.parse_args()
     with (
-        fresh_dashboard() as address,
+        tempfile.TemporaryDirectory() as home,
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
     ):
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(300_000)
-        page.goto(address)
-        waits = time_waits(page, file)
+        os.environ.update(ASPECTLENS_HOME=home, NUMBA_CACHE_DIR=f"{home}/numba")
+        if options.study:
+            visit = time_study(
+                browser, shutil.copytree(options.study, Path(home) / "studies" / "copy")
+            )
+        else:
+            visit = time_upload(browser, options.file)
+        # The dashboard has ended and the browser has not, so this is the dashboard's alone.
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     table = {
-        name: {"median": statistics.median(times), "slowest": max(times)}
-        for name, times in waits.items()
+        f"{page}: {what}": {"median": statistics.median(times), "slowest": max(times)}
+        for (page, what), times in sorted(visit.waits.items(), key=lambda item: item[0][0])
     }
-    common.print_table(f"Seconds of waiting, {file.name}", table)
+    common.print_table(f"Seconds of waiting, {(options.study or options.file).name}", table)
+    gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
+    print(f"Peak memory of the dashboard's process: {gigabytes:.2f} GB")
 
 
 if __name__ == "__main__":

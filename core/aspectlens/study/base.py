@@ -142,7 +142,7 @@ class StudyBase:
         """Forget what these contents or their corrections outdate, at once for all threads."""
         fresh = type(self)(contents, self._folder)
         if contents is self._contents:
-            fresh._texts = Texts(contents, self._texts.records)
+            fresh._texts = self._texts.recorrected()
             vars(fresh).update(
                 {name: vars(self)[name] for name in self._LASTING & vars(self).keys()}
             )

@@ -91,22 +91,16 @@ class Correcting(Questions):
 
     def import_spans(self, path: str | Path) -> SpanImport:
         """Take the spans in a JSON Lines or DocBin file as corrections, in one step."""
-        return self._import_spans(read_spans(path))
+        found, report = match_spans(self._texts, read_spans(path))
+        self._add_step(f"spans imported for {counted(report.texts, 'text')}", found)
+        return report
 
     def export_spans(self, path: str | Path, *, ids: Ids = None) -> None:
         """Write texts with their highlights as JSON Lines (.jsonl) or a spaCy DocBin (.spacy)."""
         file = Path(path).expanduser()
         if (format := file.suffix.lower()[1:]) not in SPAN_FORMATS:
             raise InputError(f"{file.name} names no format of spans. End it in .jsonl or .spacy.")
-        write_atomically(file, self._span_file(format, ids))
-
-    def _span_file(self, format: str, ids: Ids) -> bytes:
-        return format_spans(span_table(self._texts, ids), format)
-
-    def _import_spans(self, table: pd.DataFrame) -> SpanImport:
-        found, report = match_spans(self._texts, table)
-        self._add_step(f"spans imported for {counted(report.texts, 'text')}", found)
-        return report
+        write_atomically(file, format_spans(span_table(self._texts, ids), format))
 
     def _revise(self, id: str, summary: str, change: Callable[[Highlights], Highlights]) -> None:
         row = self._texts.row(id)

@@ -28,7 +28,6 @@ MIXED = "mixed"
 
 class Texts:
     def __init__(self, contents: Contents, records: Records | None = None) -> None:
-        """`records` are those of the same contents before a correction."""
         self.contents = contents
         self.records = records or Records(contents)
         self.table, self.row, self.choose = (
@@ -42,6 +41,12 @@ class Texts:
         self._last_words: tuple[Mask, pd.DataFrame] | None = None
         self.topics = KeptTopics(self)
         self.maps = KeptMaps(self)
+
+    def recorrected(self) -> "Texts":
+        """Under the latest corrections. These let go of their arrays: cycles keep them a while."""
+        self._spaces, self.maps = {}, KeptMaps(self)
+        vars(self).pop("corrected", None)
+        return Texts(self.contents, self.records)
 
     @property
     def ids(self) -> NDArray[np.object_]:
@@ -155,10 +160,10 @@ class Texts:
 
     def _centered(self, space: str) -> tuple[neighbors.Vectors, neighbors.Vectors]:
         index = self.space_index(space)
-        if index not in self._spaces:
+        if (space := self._spaces.get(index)) is None:
             vectors = self.corrected.vectors(index)
-            self._spaces[index] = vectors, neighbors.center_in_place(vectors, self.shown)
-        return self._spaces[index]
+            space = self._spaces[index] = vectors, neighbors.center_in_place(vectors, self.shown)
+        return space
 
     def located(self, table: str, ids: Ids) -> pd.DataFrame:
         """One of the reading's tables of passages, with ids, names and the passages' text."""
