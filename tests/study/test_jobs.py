@@ -9,9 +9,9 @@ import pytest
 import aspectlens as al
 from aspectlens.corpus import as_corpus
 from aspectlens.lenses.trained import TrainedLens
-from aspectlens.study import analysis
+from aspectlens.study import analysis, phrase_terms
 from aspectlens.study.background import Job
-from aspectlens.study.jobs import add_into, analyze_into
+from aspectlens.study.jobs import add_into, analyze_into, map_into
 
 # The real command, which kills itself outright while it writes its second shard.
 KILLED_COMMAND = """
@@ -181,6 +181,17 @@ def test_analysing_more_files_into_a_study_adds_them(corpus, trials, pico, tmp_p
 
     assert al.load(tmp_path).new_ids == ["demo-11", "demo-12"]
     assert len(texts_read) == 12
+
+
+def test_a_large_study_gets_its_gap_map_with_its_maps(corpus, pico, tmp_path, monkeypatch):
+    monkeypatch.setattr(phrase_terms, "FEWEST_TO_KEEP", len(corpus))
+    analyze_into(tmp_path, corpus, pico)
+
+    map_into(tmp_path, lambda *_: None)
+
+    monkeypatch.setattr(phrase_terms.phrase_groups, "find_terms", lambda *_: pytest.fail("Again"))
+    assert al.load(tmp_path).has_maps
+    assert not al.load(tmp_path).gap_map().table().empty
 
 
 def test_other_work_replaces_a_study_only_when_asked(corpus, pico, tmp_path):

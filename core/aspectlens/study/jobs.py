@@ -10,6 +10,7 @@ from aspectlens.corpus import Corpus
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.progress import Progress, no_progress
+from aspectlens.study import phrase_terms
 from aspectlens.study.analysis import carried_edits, prepare, read_shards, with_records
 from aspectlens.study.cluster import Cluster
 from aspectlens.study.contents import Addition, Setup, fingerprint
@@ -26,6 +27,7 @@ from aspectlens.study.store import (
     records_done,
     update_maps,
 )
+from aspectlens.study.study import Study
 from aspectlens.study.texts import Texts
 
 
@@ -74,12 +76,16 @@ def add_into(
 
 
 def map_into(folder: Path, progress: Progress) -> None:
-    """Draw a study's maps, unless it has them."""
-    if not read_manifest(folder)["maps"]:
-        contents = read_study(folder)
+    """Draw a study's maps, unless it has them, and make ready a large one's gap map."""
+    contents = read_study(folder)
+    if not contents.maps:
         pa.default_memory_pool().release_unused()  # UMAP's process is about to need it
         contents.maps.update(Texts(contents).draw_maps(progress))
         update_maps(folder, contents)
+    is_large = len(contents.reading) >= phrase_terms.FEWEST_TO_KEEP
+    if is_large and contents.setup.lens.kind != "keywords":
+        progress("Grouping the phrases", 0, 1)
+        Study(contents, folder).gap_map()  # which keeps its terms in the folder
 
 
 def _edits_from(folder: Path, setup: Setup) -> dict[str, Any]:
