@@ -20,7 +20,6 @@ class Syntax(NamedTuple):
     tag: str
     relation: str
     parent_tag: str
-    parent_relation: str
     left_sibling: str
     governed: str  # the tag of what a preposition or "and" brings in
 
@@ -56,7 +55,6 @@ def _describe(token: "Token") -> Syntax:
         token.tag_,
         token.dep_,
         parent.tag_,
-        parent.dep_,
         before[-1] if before else "NONE",
         governed[0].tag_ if governed else "NONE",
     )

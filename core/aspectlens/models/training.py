@@ -12,6 +12,7 @@ from aspectlens.models.descent import descend
 from aspectlens.models.features import Features
 from aspectlens.models.gated_cnn import GatedCNN, pool
 from aspectlens.models.inference import gate_words
+from aspectlens.models.scores import word_f1
 from aspectlens.progress import Progress
 
 _LEARNING_RATE = 3e-3
@@ -53,8 +54,7 @@ def choose_thresholds(
 ) -> tuple[list[float], list[float]]:
     """Per aspect, the threshold with the best word F1 on these records, and that F1."""
     gates = torch.cat([words.gates.cpu() for words in gate_words(network, features)]).numpy()
-    truth, found = labels.numpy() > 0, gates >= _THRESHOLDS[:, None, None]
-    scores = 2 * (found & truth).sum(axis=1) / np.maximum(found.sum(axis=1) + truth.sum(axis=0), 1)
+    scores = word_f1(gates >= _THRESHOLDS[:, None, None], labels.numpy() > 0)
     best = _THRESHOLDS[scores.argmax(axis=0)]
     return best.round(3).tolist(), scores.max(axis=0).round(3).tolist()
 

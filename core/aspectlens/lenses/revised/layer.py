@@ -58,7 +58,8 @@ class Seen(NamedTuple):
 
 def shifts(weights: Floats, seen: Seen) -> Floats:
     """What a layer adds to the margins. Its weights have shape (inputs, CONTEXTS, aspects)."""
-    return _spread(*_contexts(seen), seen.inputs, weights)
+    # In double precision, so that the order of addition, which depends on the batch, does not show.
+    return _spread(*_contexts(seen), seen.inputs, weights.astype(np.float64))
 
 
 def as_gates(margins: Floats, thresholds: Floats) -> Floats:
@@ -104,7 +105,10 @@ def _standardizer(inputs: Floats, aspects: int) -> tuple[Floats, Floats]:
 
 
 def _spread(
-    gather: sparse.csr_array, hand_out: sparse.csr_array, inputs: Floats, weights: Floats
+    gather: sparse.csr_array,
+    hand_out: sparse.csr_array,
+    inputs: Floats,
+    weights: NDArray[np.floating],
 ) -> Floats:
     """Scoring each word first and averaging after saves building every context's inputs."""
     scores = np.tensordot(inputs, weights, axes=1).swapaxes(0, 1).reshape(-1, weights.shape[2])

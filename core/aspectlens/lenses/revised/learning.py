@@ -15,6 +15,7 @@ from aspectlens.errors import InputError
 from aspectlens.lenses.base import Lens
 from aspectlens.lenses.revised.layer import Floats, Indices, Mask, Seen, as_gates, fit_layer, shifts
 from aspectlens.lenses.revised.lens import Lesson, RevisedLens
+from aspectlens.models.scores import word_f1
 from aspectlens.progress import Progress
 
 _FOLDS = 5
@@ -102,7 +103,7 @@ class _Exam:
     def best_strengths(self, held_out: Floats, among: Mask) -> Floats:
         counted = self.judged & among[:, None]
         lit = (self.seen.margins + strength * held_out >= 0 for strength in _STRENGTHS)
-        scores = np.array([_f1(marks & counted, self.wanted & counted) for marks in lit])
+        scores = np.array([word_f1(marks & counted, self.wanted & counted) for marks in lit])
         return np.asarray(_STRENGTHS[(scores >= scores.max(axis=0) - _TOLERANCE).argmax(axis=0)])
 
     def marks_with(self, added: Floats) -> Mask:
@@ -114,9 +115,8 @@ class _Exam:
 
     def scores(self, marked: Mask) -> dict[str, float]:
         """Word F1 for each aspect that the corrected texts have."""
-        scores = zip(
-            self._lens.aspects, _f1(marked & self.counts, self.truth).tolist(), strict=True
-        )
+        f1 = word_f1(marked & self.counts, self.truth).tolist()
+        scores = zip(self._lens.aspects, f1, strict=True)
         had = np.asarray(self.truth.any(axis=0))
         return {aspect: round(score, 4) for at, (aspect, score) in enumerate(scores) if had[at]}
 
@@ -139,8 +139,3 @@ def _check_teachable(lens: RevisedLens, exam: _Exam) -> None:
             "The corrected texts highlight the same words as the lens, so it has nothing to learn. "
             "Correct some that it gets wrong."
         )
-
-
-def _f1(found: Mask, wanted: Mask) -> Floats:
-    total = found.sum(axis=0) + wanted.sum(axis=0)
-    return np.asarray(2 * (found & wanted).sum(axis=0) / np.maximum(total, 1), dtype=np.float32)

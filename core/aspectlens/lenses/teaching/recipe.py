@@ -14,6 +14,7 @@ from aspectlens.models.hints import E5
 from aspectlens.models.lesson_training import Lesson, Outcome, train
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
+from aspectlens.models.scores import word_f1
 from aspectlens.models.triplets import cross_auc
 from aspectlens.progress import Progress
 
@@ -81,8 +82,7 @@ def teach(
 
 def _best_thresholds(gates: NDArray[np.float32], marks: NDArray[np.float32]) -> list[float]:
     """Those with the best word F1."""
-    found, truth = (gates >= _THRESHOLDS[:, None, None]) & ~np.isnan(marks), marks == 1
-    scores = (found & truth).sum(axis=1) / (found.sum(axis=1) + truth.sum(axis=0))
+    scores = word_f1((gates >= _THRESHOLDS[:, None, None]) & ~np.isnan(marks), marks == 1)
     return list(_THRESHOLDS[scores.argmax(axis=0)].round(3).tolist())
 
 
