@@ -10,14 +10,13 @@ import aspectlens as al
 from aspectlens.figures.bundle import report
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.markup import highlighted_html
-from aspectlens.progress import no_progress
 
 RUNS = """paragraphs => paragraphs.map(
     p => [...p.childNodes].map(node => [node.textContent, (node.className ?? "").trim()]))"""
 
 
 def report_of(study, pictures=()):
-    return report.report_html(Scope.of(study, None, 5), "Methods.", pictures, no_progress)
+    return report.report_html(Scope.of(study, None, 5), "Methods.", pictures)
 
 
 def texts_in(html):

@@ -1,3 +1,5 @@
+from matplotlib.text import Text
+
 from aspectlens.figures.bundle import plates, tables
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.printed import render
@@ -39,3 +41,17 @@ def test_a_study_without_phrases_exports_no_gap_map(marked_study):
 
     assert (list(plates.matrices(scope)), tables.matrix(scope)) == ([], None)
     assert tables.phrase_groups(scope).empty
+
+
+def test_a_matrix_too_tall_for_a_page_goes_on_in_another_figure(marked_study):
+    aspects, branches = list("abcdefgh"), [f"Branch {letter}" for letter in "ABCDEFGHIJKL"]
+    text = " ".join(f"[{aspect}/positive:Fine]" for aspect in aspects)
+    study = marked_study([text] * 24, aspects, ["positive", "negative"], branch=branches * 2)
+
+    _, *pages = plates.matrices(Scope.of(study, None, 5))
+
+    assert [page.name for page in pages] == ["matrix-2-branch", "matrix-2-branch-page-2"]
+    figures = [page.draw() for page in pages]
+    written = [text.get_text() for figure in figures for text in figure.findobj(Text)]
+    assert [text for text in written if text.startswith("Branch")] == branches
+    assert all(figure.get_figheight() * 25.4 <= 230 for figure in figures)

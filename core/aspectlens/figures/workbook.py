@@ -90,7 +90,7 @@ def _columns(name: str, values: pd.Series) -> Iterator[_Column]:
     else:
         codes, found = values.factorize()
         if found.dtype == np.float32:  # or 0.9 would show as 0.899999976
-            found = pd.Index(found.to_numpy().astype(str).astype(float))
+            found = np.asarray(found).astype(str).astype(float)
         distinct = found.tolist()
     cells = [*map(_cell_value, distinct), None]
     heading, part = _cut(_cell_text(name))[0], 1
@@ -140,7 +140,8 @@ def _begin(sheet: Any, columns: list[_Column]) -> _Styles:
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(columns[0].codes) + 1}"
     sheet.append([_heading(sheet, column.heading) for column in columns])
-    dated = (WriteOnlyCell(sheet, value) for value in (date.max, datetime.max))
+    dates: list[Any] = [date.max, datetime.max]  # a cell takes its style from its value
+    dated = (WriteOnlyCell(sheet, value) for value in dates)
     return _Styles(*(cell.style_id for cell in (_text_cell(sheet, ""), *dated)))
 
 
@@ -204,5 +205,5 @@ def _ending(value: Any, styles: _Styles) -> str:
         return f'{style} t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is></c>'
     if isinstance(value, date):
         number = styles.moment if isinstance(value, datetime) else styles.day
-        return f' s="{number}"><v>{to_excel(value)}</v></c>'
+        return f' s="{number}"><v>{to_excel(value)}</v></c>'  # type: ignore[no-untyped-call]
     return f' t="b"><v>{value:d}</v></c>' if isinstance(value, bool) else f"><v>{value}</v></c>"

@@ -28,8 +28,8 @@ def export_bundle(
     It replaces an earlier bundle in the folder and touches no other file. If it fails, the
     folder is as it was. Maps that the study lacks are drawn first.
     """
-    scope = Scope.of(study, ids, window)
-    return replace_bundle(Path(folder).expanduser(), bundle_files(scope, progress))
+    scope = Scope.of(study, ids, window, progress)
+    return replace_bundle(Path(folder).expanduser(), bundle_files(scope))
 
 
 def bundle_zip(
@@ -42,7 +42,7 @@ def bundle_zip(
     """The files of `export_bundle` as a zip archive."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in bundle_files(Scope.of(study, ids, window), progress):
+        for name, content in bundle_files(Scope.of(study, ids, window, progress)):
             packed.writestr(name, content)
     return archive.getvalue()
 

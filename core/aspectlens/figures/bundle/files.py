@@ -13,7 +13,6 @@ from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.figures.printed import FORMATS, render
 from aspectlens.figures.screening import marks_by_id
 from aspectlens.figures.sheets import to_csv, to_xlsx
-from aspectlens.progress import Progress
 
 File = tuple[str, bytes]  # a path within the bundle, and its content
 
@@ -22,8 +21,9 @@ _FIGURES = "Drawing the figures"
 _TABLES = "Writing the tables"
 
 
-def bundle_files(scope: Scope, progress: Progress) -> Iterator[File]:
-    _draw_maps(scope, progress)
+def bundle_files(scope: Scope) -> Iterator[File]:
+    progress = scope.progress
+    _draw_maps(scope)
     progress(_RESULTS, 0, len(PLATES) + 1)
     methods = describe_methods(scope, umap_failed=not scope.study.has_maps)
     yield "methods.txt", _encoded(methods + "\n")
@@ -42,34 +42,34 @@ def bundle_files(scope: Scope, progress: Progress) -> Iterator[File]:
             yield f"figures/{plate.name}.{format}", content
     progress(_FIGURES, len(plates), len(plates))
 
-    yield from _tables(scope, progress)
+    yield from _tables(scope)
     if ORIGINAL_FIELDS in scope.records and (scope.records[ORIGINAL_FIELDS] != "").any():
         ris = to_ris(scope.records, _keywords(scope), marks=marks_by_id(scope.study))
         yield "records.ris", _encoded(ris)
-    yield "report.html", report_html(scope, methods, pictures, progress)
+    yield "report.html", report_html(scope, methods, pictures)
     if scope.notes:
         yield "notes.txt", _encoded("".join(f"{note}\n" for note in scope.notes))
 
 
-def _draw_maps(scope: Scope, progress: Progress) -> None:
+def _draw_maps(scope: Scope) -> None:
     if scope.study.has_maps:
         return
     try:
-        scope.study.draw_maps(progress=progress)
+        scope.study.draw_maps(progress=scope.progress)
     except InputError as error:
         note = f"The maps and their coordinates are PCA previews. {error}"
         scope.notes.append(note)
         warnings.warn(note, stacklevel=2)
 
 
-def _tables(scope: Scope, progress: Progress) -> Iterator[File]:
+def _tables(scope: Scope) -> Iterator[File]:
     tables = {}
     for done, (name, make) in enumerate(TABLES.items()):
-        progress(_TABLES, done, len(TABLES))
+        scope.progress(_TABLES, done, len(TABLES))
         if (table := make(scope)) is not None:
             tables[name] = table
             yield f"tables/{name}.csv", to_csv(table)
-    yield "tables.xlsx", to_xlsx(tables, progress=progress)
+    yield "tables.xlsx", to_xlsx(tables, progress=scope.progress)
 
 
 def _keywords(scope: Scope) -> dict[str, list[str]]:

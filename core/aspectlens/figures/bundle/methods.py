@@ -205,4 +205,5 @@ def _settings(settings: Mapping[str, Any]) -> str:
 
 def _listed(items: Iterable[str], conjunction: str = "and") -> str:
     *first, last = list(items) or [""]
-    return f"{', '.join(first)} {conjunction} {last}" if first else last
+    comma = "," * any(f" {conjunction} " in item for item in (*first, last))  # "food and drink"
+    return f"{', '.join(first)}{comma} {conjunction} {last}" if first else last

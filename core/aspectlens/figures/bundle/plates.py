@@ -1,7 +1,7 @@
 """The bundle's figures. To add one, write a function that yields it and list it in PLATES."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,17 +12,17 @@ from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.discovered import describe
 from aspectlens.figures.printed import (
     map_figure,
-    matrix_figure,
     text_figure,
     topics_figure,
     trend_figure,
     words_figure,
 )
 from aspectlens.figures.printed.discovered import topic_sizes_figure
+from aspectlens.figures.printed.matrix import matrix_pages
 from aspectlens.figures.printed.summaries import leniency_figure, summaries_figure, summary_pages
 
 _WORDS_SHOWN = 20
-_MOST_TOPICS_SPREAD = 30  # more rows than these run off the page
+_MOST_TOPICS_SPREAD = 24  # more rows than these run off the page
 _EXAMPLE_LENGTH = 1_200  # characters: about a quarter of a page
 _FEWEST_EXAMPLES = 20
 
@@ -60,7 +60,7 @@ def matrices(scope: Scope) -> Iterator[Plate]:
     for number, matrix in enumerate(scope.matrices, start=1):
         by = matrix.columns.name
         name = "gap-map" if matrix.kind == "gaps" else _file_name("matrix", number, by)
-        yield Plate(name, f"Matrix of {matrix.rows.name} by {by}", partial(matrix_figure, matrix))
+        yield from _paged(name, f"Matrix of {matrix.rows.name} by {by}", matrix_pages(matrix))
         if matrix.columns.places is not None:
             name = _file_name("trend", number, by)
             yield Plate(name, f"Trend along {by}", partial(trend_figure, matrix))
@@ -75,10 +75,9 @@ def topic_plot(scope: Scope) -> Iterator[Plate]:
 def summaries(scope: Scope) -> Iterator[Plate]:
     study = scope.study
     sentiments = study.lens.sentiments
-    for number, page in enumerate(summary_pages(scope.summaries, sentiments), start=1):
-        name = "summaries" if number == 1 else f"summaries-{number}"
-        draw = partial(summaries_figure, page, sentiments)
-        yield Plate(name, "Summaries in verbatim quotes", draw)
+    pages = summary_pages(scope.summaries, sentiments)
+    draws = [partial(summaries_figure, page, sentiments) for page in pages]
+    yield from _paged("summaries", "Summaries in verbatim quotes", draws)
     if study.knows_leniency:
         tables = study.reviewers(ids=scope.ids), study.item_ratings(ids=scope.ids)
         if tables[0]["leniency"].notna().any():
@@ -98,10 +97,15 @@ def discovered_topics(scope: Scope) -> Iterator[Plate]:
     for number, matrix in enumerate(topic_matrices(scope), start=1):
         by = matrix.columns.name
         name = _file_name("topic-spread", number, by)
-        yield Plate(name, f"Topics by {by}", partial(matrix_figure, matrix))
+        yield from _paged(name, f"Topics by {by}", matrix_pages(matrix))
         if matrix.columns.places is not None:
             name = _file_name("topic-trend", number, by)
             yield Plate(name, f"Topics along {by}", partial(trend_figure, matrix))
+
+
+def _paged(name: str, title: str, pages: Sequence[Callable[[], Figure]]) -> Iterator[Plate]:
+    for number, draw in enumerate(pages, start=1):
+        yield Plate(name if number == 1 else f"{name}-page-{number}", title, draw)
 
 
 def _file_name(kind: str, number: int, name: str) -> str:

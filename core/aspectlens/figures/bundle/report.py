@@ -15,10 +15,9 @@ from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.markup import as_html, stylesheet
 from aspectlens.figures.palette import sentiment_color, sentiment_mark
 from aspectlens.figures.shading import SHADE_LEVELS
-from aspectlens.progress import Progress
 
 MOST_BYTES = 14_500_000
-_MOST_PICTURE_BYTES = 5_000_000
+_LEAST_FOR_PICTURES, _MOST_FOR_PICTURES = 5_000_000, 12_000_000
 _ROOM_FOR_NOTES = 2_000
 _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_METHODS = 200, 2_000, 50_000
 _MOST_NOTES = 20
@@ -26,12 +25,10 @@ _WIDE_PIXELS = 1_500
 _MOST_PIXELS = 16_383  # on a side, in WebP
 
 
-def report_html(
-    scope: Scope, methods: str, pictures: Sequence[tuple[str, bytes]], progress: Progress
-) -> bytes:
+def report_html(scope: Scope, methods: str, pictures: Sequence[tuple[str, bytes]]) -> bytes:
     """`pictures` are titles and PNG files. Texts get the room that the rest leaves."""
-    progress(STAGE, 0, len(scope.ids))
-    figures = _figures(pictures)
+    scope.progress(STAGE, 0, len(scope.ids))
+    figures = _figures(pictures, _room_for_pictures(scope))
     notes = list(scope.notes)
     if scope.is_selection:
         notes.append(f"Not in the selection: {counted(scope.available - len(scope.ids), 'text')}.")
@@ -41,7 +38,7 @@ def report_html(
             "All are in the figures folder."
         )
     room = MOST_BYTES - _ROOM_FOR_NOTES - len(_page(scope, methods, figures, notes, []))
-    texts, cut = pack_texts(scope, room, progress)
+    texts, cut = pack_texts(scope, room)
     if len(texts) < len(scope.ids):
         notes.append(
             f"To stay small, this report holds the first {len(texts):,} of {len(scope.ids):,} "
@@ -88,7 +85,13 @@ def _sentiment_signs(names: list[str]) -> list[tuple[str, str, str]]:
     return [(name, sentiment_mark(name, names), sentiment_color(name, names)) for name in names]
 
 
-def _figures(pictures: Sequence[tuple[str, bytes]]) -> list[str]:
+def _room_for_pictures(scope: Scope) -> int:
+    """What the texts are sure to leave, within limits."""
+    texts = 3 * int(scope.records["text"].str.len().sum()) + 500 * len(scope.ids)
+    return min(max(MOST_BYTES - texts, _LEAST_FOR_PICTURES), _MOST_FOR_PICTURES)
+
+
+def _figures(pictures: Sequence[tuple[str, bytes]], room: int) -> list[str]:
     figures, size = [], 0
     for title, png in pictures:
         picture, webp = Image.open(io.BytesIO(png)), io.BytesIO()
@@ -99,7 +102,7 @@ def _figures(pictures: Sequence[tuple[str, bytes]]) -> list[str]:
             f'alt="{_brief(title, _LONGEST_NAME)}" '
             f'src="data:image/webp;base64,{base64.b64encode(webp.getvalue()).decode()}">'
         )
-        if size + len(figure) <= _MOST_PICTURE_BYTES:
+        if size + len(figure) <= room:
             figures.append(figure)
             size += len(figure)
     return figures

@@ -12,7 +12,6 @@ import pandas as pd
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.markup import CONTROL_CHARACTER
 from aspectlens.figures.shading import SHADE_LEVELS, Look, ShadedText, shade_texts
-from aspectlens.progress import Progress
 
 Record = Mapping[str, Any]
 
@@ -23,14 +22,12 @@ _DETAILS = ("authors", "journal", "year", "item", "date", "rating")
 STAGE = "Writing the report"
 
 
-def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], int]:
+def pack_texts(scope: Scope, room: int) -> tuple[list[str], int]:
     """The first texts that fit into `room` bytes, and how many of those were cut short."""
     records = scope.records.filter(["id", "title", "text", *_DETAILS])
     packed: list[str] = []
     cut = 0
-    for values, shaded in zip(
-        records.itertuples(index=False), _shaded(scope, progress), strict=True
-    ):
+    for values, shaded in zip(records.itertuples(index=False), _shaded(scope), strict=True):
         entry = _entry(scope, dict(zip(records.columns, values, strict=True)), shaded)
         text = as_json(entry)
         room -= len(text.encode(errors="replace")) + len(",\n")
@@ -38,7 +35,7 @@ def pack_texts(scope: Scope, room: int, progress: Progress) -> tuple[list[str], 
             break
         packed.append(text)
         cut += entry["cut"]
-    progress(STAGE, len(records), len(records))
+    scope.progress(STAGE, len(records), len(records))
     return packed, cut
 
 
@@ -47,9 +44,9 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _shaded(scope: Scope, progress: Progress) -> Iterator[ShadedText]:
+def _shaded(scope: Scope) -> Iterator[ShadedText]:
     for first in range(0, len(scope.ids), _TEXTS_AT_ONCE):
-        progress(STAGE, first, len(scope.ids))
+        scope.progress(STAGE, first, len(scope.ids))
         ids = scope.ids[first : first + _TEXTS_AT_ONCE]
         yield from shade_texts(scope.study, ids, window=scope.window)
 

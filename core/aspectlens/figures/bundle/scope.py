@@ -13,6 +13,7 @@ from aspectlens.figures.heat_map import usual_matrices
 from aspectlens.figures.map_data import MapData, map_data
 from aspectlens.figures.quotes import Section, per_aspect, per_leniency, usual_length
 from aspectlens.lenses.base import SENTIMENT_SPACE
+from aspectlens.progress import Progress, no_progress
 from aspectlens.study import Study
 from aspectlens.views.highlights import highlight
 from aspectlens.views.matrix import Matrix
@@ -24,10 +25,13 @@ class Scope:
     ids: list[str]  # in file order, without duplicates and blank records
     available: int  # how many texts the whole study shows
     window: int
+    progress: Progress
     notes: list[str] = field(default_factory=list)  # what the export lacks, and why
 
     @classmethod
-    def of(cls, study: Study, ids: Iterable[str] | None, window: int) -> Self:
+    def of(
+        cls, study: Study, ids: Iterable[str] | None, window: int, progress: Progress = no_progress
+    ) -> Self:
         highlight([], window)  # refuses a bad window before any long work
         shown = study.filter()
         asked = set(shown if ids is None else study.filter(ids=ids))
@@ -42,7 +46,7 @@ class Scope:
             notes.append(f"Left out as duplicate or blank: {counted(dropped, 'selected record')}.")
         if study.pending:
             notes.append(f"Left out as not yet analysed: {counted(study.pending, 'record')}.")
-        return cls(study, chosen, len(shown), window, notes)
+        return cls(study, chosen, len(shown), window, progress, notes)
 
     @property
     def is_selection(self) -> bool:
@@ -96,7 +100,7 @@ class Scope:
         """Overall, per aspect, and for harsh and lenient reviewers. None without the model."""
         study, words = self.study, usual_length(self.study)
         try:
-            sections = per_aspect(study, self.ids, words)
+            sections = per_aspect(study, self.ids, words, progress=self.progress)
         except InputError as error:
             self.notes.append(f"The summaries are left out. {error}")
             return []

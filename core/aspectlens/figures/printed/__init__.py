@@ -2,10 +2,11 @@
 
 from aspectlens.figures.printed.canvas import WIDTHS_MM
 from aspectlens.figures.printed.maps import map_figure
-from aspectlens.figures.printed.matrix import matrix_figure, trend_figure
+from aspectlens.figures.printed.matrix import matrix_figure
 from aspectlens.figures.printed.rendering import FORMATS, render
 from aspectlens.figures.printed.texts import text_figure
 from aspectlens.figures.printed.topics import topics_figure
+from aspectlens.figures.printed.trends import trend_figure
 from aspectlens.figures.printed.words import words_figure
 
 __all__ = [

@@ -18,6 +18,7 @@ from aspectlens.figures.shading import SHADE_LEVELS, Look, ShadedText, shade_tex
 from aspectlens.study import Study
 
 _LINE_SPACING = 1.6
+_SPACING_FOR_SIGNS = 1.9  # or a minus would join the underline above it
 _PARAGRAPH_GAP = 3.5
 _NARROWEST_PANEL = 150.0
 _GUTTER = 14.0
@@ -123,7 +124,7 @@ def _draw_text(canvas: Canvas, shaded: ShadedText, panel: _Panel) -> tuple[float
             owners = np.searchsorted(ends, np.arange(start, end), side="right")
             line = list(_pieces(source[start:end], [runs[owner][1] for owner in owners]))
             _draw_line(canvas, line, panel, top + size * 1.1, size, bold)
-            top += size * _LINE_SPACING
+            top += size * (_SPACING_FOR_SIGNS if panel.sentiments else _LINE_SPACING)
         top += _PARAGRAPH_GAP if runs else 0
     return top, left_out
 
