@@ -41,7 +41,7 @@ def show_frequencies(study: Study, ids: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         small(
             'Words that join two statements. The share tells how often a word does so: "and" '
-            "mostly joins mere things."
+            "can also join mere things."
         )
         download("connective-counts", table=lambda: counts)
     st.html(f"<style>{asset('connectives.css')}</style>")

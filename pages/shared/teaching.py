@@ -50,7 +50,9 @@ def offer_training(corpus: Corpus) -> None:
     with st.expander("Name and seed"):
         name = st.text_input("Name of the lens", placeholder="trained", **kept("trained name"))
         seed = st.number_input("Seed", 0, help="The same seed gives the same lens.", **kept("seed"))
-    if st.button("Train", disabled=aspects == [] or _TRAININGS.is_running(_owner())):
+    if st.button(
+        "Train", type="primary", disabled=aspects == [] or _TRAININGS.is_running(_owner())
+    ):
         options = {"source": source, "text": text, "name": name.strip() or "trained", "seed": seed}
         train = partial(train_lens, table, aspects, **options)
         _TRAININGS.start(_owner(), lambda progress: train(progress=progress))

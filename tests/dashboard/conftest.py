@@ -19,8 +19,8 @@ def window(browser):
 
 
 @pytest.fixture
-def dashboard(window, address):
-    """A new tab on the home page. It must raise no error and ask no other address."""
+def open_tab(window, address):
+    """Opens tabs, at home or on a `route`. They must raise no error and ask no other address."""
     problems = []
     own = (f"{address}/", "blob:", "data:")
     listeners = {
@@ -29,12 +29,17 @@ def dashboard(window, address):
     }
     for event, listener in listeners.items():
         window.on(event, listener)
-    yield Dashboard(window.new_page(), address)
+    yield lambda start="": Dashboard(window.new_page(), address, start)
     for event, listener in listeners.items():
         window.remove_listener(event, listener)
     for page in window.pages:
         page.close()
     assert problems == []
+
+
+@pytest.fixture
+def dashboard(open_tab):
+    return open_tab()
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import aspectlens as al
 from aspectlens.study import library
 from aspectlens.views import maps
+from tests.dashboard.driver import route
 
 TEXTS = [
     "Pain and itch were measured in 40 adults. However, sleep did not improve.",
@@ -23,10 +24,10 @@ def folder():
     return folder
 
 
-def test_a_reader_filters_by_sense_and_aspect_and_counts_connectives(dashboard, folder):
+def test_a_reader_filters_by_sense_and_aspect_and_counts_connectives(open_tab, folder):
+    dashboard = open_tab(route("read", folder))
     page = dashboard.page
     marks = page.locator(".al-text .al-connective")
-    page.goto(f"{dashboard.address}/read?study={library.key_of(folder)}")
     dashboard.see("3 of 3 texts")
 
     page.get_by_text("Connectives", exact=True).click()

@@ -6,8 +6,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import aspectlens as al
-from aspectlens.study import library
 from tests.correcting.reviews import LENS, REVIEWS, phrases, teach_parking
+from tests.dashboard.driver import route
 
 _PLACE_OF_WORD = """(paragraph, word) => {
   const walker = document.createTreeWalker(paragraph, NodeFilter.SHOW_TEXT);
@@ -28,12 +28,11 @@ def drag_over(page, word):
     page.mouse.up()
 
 
-def test_a_span_after_an_emoji_is_corrected_learnt_and_rolled_back(dashboard, tmp_path):
-    page, folder = dashboard.page, tmp_path / "study"
+def test_a_span_after_an_emoji_is_corrected_learnt_and_rolled_back(open_tab, tmp_path):
+    al.analyze(pd.DataFrame(REVIEWS), LENS).save(folder := tmp_path / "study")
+    dashboard = open_tab(route("read", folder))
+    page = dashboard.page
     service = page.locator(".al-text .p1")
-    al.analyze(pd.DataFrame(REVIEWS), LENS).save(folder)
-    library.remember(folder)
-    page.goto(f"{dashboard.address}/read?study={library.key_of(folder)}")
     dashboard.see("To correct a highlight")
 
     # Two emoji and a CRLF come first. The last letter alone is enough to show an offset's slip.

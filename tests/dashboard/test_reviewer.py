@@ -62,7 +62,7 @@ def test_fast_keys_all_count_and_the_text_survives_a_reload(demo):
     expect(page.locator(".al-text")).to_have_count(3)
 
 
-def test_a_search_held_to_an_aspect_follows_from_page_to_page(demo):
+def test_a_search_held_to_an_aspect_follows_from_page_to_page_and_a_word_starts_one(demo):
     demo.type("Search", "pain")
     anywhere = demo.count()
     demo.choose("Search within", "population")
@@ -75,6 +75,10 @@ def test_a_search_held_to_an_aspect_follows_from_page_to_page(demo):
     demo.see("No text passes")
     demo.click("Show all texts")
     assert demo.count() == 60
+
+    demo.start("asthma")
+    expect(demo.page.get_by_role("textbox", name="Search")).to_have_value('"asthma"')
+    assert 0 < demo.count() < 20
 
 
 def test_a_lasso_shows_on_the_other_maps_and_filters_the_other_pages(demo):
@@ -90,15 +94,6 @@ def test_a_lasso_shows_on_the_other_maps_and_filters_the_other_pages(demo):
     expect(demo.page.get_by_role("combobox", name="Map of")).to_have_value("outcome")
     demo.go("Read")
     expect(demo.page.locator(".al-item")).to_have_count(selected)
-
-
-def test_a_word_leads_to_its_texts(demo):
-    demo.go("Words")
-
-    demo.start("asthma")
-
-    expect(demo.page.get_by_role("textbox", name="Search")).to_have_value('"asthma"')
-    assert 0 < demo.count() < 20
 
 
 def test_neighbors_by_contrast_comparison_and_pasted_text(demo):

@@ -15,6 +15,10 @@ def test_a_quote_opens_in_its_source_and_its_count_in_the_texts_that_agree(dashb
     expect(page.locator(".al-text")).to_contain_text(quoted)
 
     dashboard.click("Back to the summary")
+    words = page.get_by_role("spinbutton", name="Words")
+    words.fill("300")  # the demo's reviews seldom repeat each other
+    words.press("Enter")
+    dashboard.settle()
     count = page.locator("[data-action=agreeing]").first
     agreeing = int(count.inner_text().split()[0])
     count.click()

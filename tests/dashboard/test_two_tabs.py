@@ -5,19 +5,17 @@ import pytest
 from playwright.sync_api import expect
 
 import aspectlens as al
-from tests.dashboard.driver import Dashboard, route
+from tests.dashboard.driver import route
 
 
 @pytest.fixture
-def tabs(dashboard, demo_file, tmp_path):
+def tabs(open_tab, demo_file, tmp_path):
     trials = pd.read_csv(demo_file)
     for name, rows in (("first", trials[:11]), ("second", trials[-9:])):
         study = al.analyze(rows.assign(id=[f"t{n}" for n in range(len(rows))]))
         study.draw_maps()  # so few texts need no UMAP
         study.save(tmp_path / name)
-    dashboard.page.goto(f"{dashboard.address}/{route('read', tmp_path / 'first')}")
-    page = dashboard.page.context.new_page()
-    return dashboard, Dashboard(page, dashboard.address, route("read", tmp_path / "second"))
+    return [open_tab(route("read", tmp_path / name)) for name in ("first", "second")]
 
 
 def test_texts_filters_selections_jobs_and_reloads_stay_in_their_own_tab(tabs):
@@ -51,10 +49,8 @@ def test_texts_filters_selections_jobs_and_reloads_stay_in_their_own_tab(tabs):
     first.go("Read")
     first.page.locator(".al-item").nth(7).click()
     first.see("id: t7")
-    first.settle()
     second.go("Read")
     second.see("id: t5")
     expect(second.page.locator(".al-text-topics")).to_have_count(0)
-    first.page.reload()
     first.see("11 of 11 texts")
     first.see("id: t7")

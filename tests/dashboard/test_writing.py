@@ -4,17 +4,16 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import aspectlens as al
-from aspectlens.study import library
+from tests.dashboard.driver import route
 from tests.writing.articles import BAKERY, BRIDGE
 
 
-def test_from_an_outvoted_article_and_a_generated_sentence_to_their_texts(dashboard, tmp_path):
+def test_from_an_outvoted_article_and_a_generated_sentence_to_their_texts(open_tab, tmp_path):
     study = al.analyze(pd.DataFrame([*BRIDGE, BAKERY[0]]))
     study.draw_maps()  # so few texts need no UMAP
     study.save(tmp_path / "news")
-    library.remember(tmp_path / "news")
+    dashboard = open_tab(route("summaries", tmp_path / "news"))
     page = dashboard.page
-    page.goto(f"{dashboard.address}/summaries?study={library.key_of(tmp_path / 'news')}")
     dashboard.click("Headlines", role="radio")
     dashboard.choose("Group into", "One story")
     dashboard.click("Find headlines")
