@@ -61,7 +61,7 @@ def measure_cold(data: Path, repeats: int, texts: int | None) -> None:
 def measure_quality(data: Path, repeats: int, texts: int | None) -> None:
     """Trustworthiness, as the mean over `repeats` seeds."""
     from sklearn.manifold import trustworthiness
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     def drawn(most: int, vectors: Vectors, seed: int) -> Vectors:
         with patch.object(maps, "MOST_FOR_UMAP", most):

@@ -82,3 +82,20 @@ def test_centring_in_place_leaves_out_the_uncounted_and_the_absent():
 
     assert neighbors.center_in_place(vectors, counted) == pytest.approx(center)
     assert vectors == pytest.approx(expected)
+
+
+def test_a_large_map_is_fitted_on_a_sample_and_keeps_its_clusters(monkeypatch):
+    monkeypatch.setattr(maps, "MOST_FOR_UMAP", 60)
+    kinds = np.arange(300) % 3
+    vectors = np.eye(8)[kinds] + np.random.default_rng(0).normal(0, 0.05, (300, 8))
+    vectors = neighbors.centered(vectors.astype(np.float32), np.zeros(8, dtype=np.float32))
+    vectors[3] = vectors[0]
+
+    drawn = maps.draw_maps({"few": vectors[:3], "many": vectors}, seed=0)
+
+    points = drawn["many"][["x", "y"]].to_numpy()
+    centers = np.array([points[kinds == kind].mean(axis=0) for kind in range(3)])
+    assert np.array_equal(np.linalg.norm(points[:, None] - centers, axis=2).argmin(axis=1), kinds)
+    assert np.array_equal(points[3], points[0])
+    assert maps.Layout.of(drawn["many"]).distinct == 60
+    assert not maps.Layout.of(drawn["few"]).by_umap

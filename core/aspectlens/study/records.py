@@ -124,4 +124,5 @@ class Records:
 
 def named_at(names: list[str] | pd.Series, positions: NDArray[Any] | pd.Series) -> ExtensionArray:
     """A column of text from positions among the names, where -1 is the last."""
-    return pd.array(names, dtype="str", copy=False).take(np.asarray(positions, dtype=np.intp))
+    column: ExtensionArray = pd.Series(names, dtype="str").array
+    return column.take(np.asarray(positions, dtype=np.intp))

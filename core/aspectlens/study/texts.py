@@ -160,10 +160,10 @@ class Texts:
 
     def _centered(self, space: str) -> tuple[neighbors.Vectors, neighbors.Vectors]:
         index = self.space_index(space)
-        if (space := self._spaces.get(index)) is None:
+        if (known := self._spaces.get(index)) is None:
             vectors = self.corrected.vectors(index)
-            space = self._spaces[index] = vectors, neighbors.center_in_place(vectors, self.shown)
-        return space
+            known = self._spaces[index] = vectors, neighbors.center_in_place(vectors, self.shown)
+        return known
 
     def located(self, table: str, ids: Ids) -> pd.DataFrame:
         """One of the reading's tables of passages, with ids, names and the passages' text."""
