@@ -14,6 +14,7 @@ from aspectlens.lenses.keywords.passages import Clauses
 from aspectlens.lenses.keywords.topics import Judgement, Topics
 from aspectlens.lenses.reading import Reading, unit_rows
 
+_STRENGTH_WEIGHT = 0.3
 _OPINION_TYPES = {
     "row": np.int32,
     "in_title": np.bool_,
@@ -72,6 +73,9 @@ def _vectors(
         # Which sentiment it is weighs more than the words that say so.
         wording = unit_rows(reduced.sum_by(clauses.owners, len(clauses), judgement.emphasis))
         chances = judgement.sentiments * judgement.opinionated[:, None]
+        if clauses.tone is not None:  # words out of context do not show how strongly it is felt
+            polarity = _STRENGTH_WEIGHT * clauses.tone.polarity[:, None]
+            chances = np.hstack([chances, np.maximum(polarity, 0), np.maximum(-polarity, 0)])
         tones = np.hstack([chances, 0.6 * wording])[:, : axes.shape[1]]
         spaces.append(sum_by(rows, tones, size))
     return np.stack(spaces, axis=1)
