@@ -25,6 +25,7 @@ Mask = NDArray[np.bool_]
 Weights = NDArray[np.float64]
 
 _SPELLINGS_SEEN = 200
+_WORDS_AT_ONCE = 1_000_000  # so that no work needs 64 bits for every word of a large study
 _BYTES_IN_A_WORD = 12  # at most, so that scripts without spaces have a length too
 
 
@@ -40,29 +41,35 @@ class Pool:
         self.in_title: Mask = (table["text"].str.strip() == "").to_numpy(dtype=bool)
         self.sources: list[str] = table["text"].where(~self.in_title, table["title"]).tolist()
         words: Words | Reading
+        spelling_ids: NDArray[Any]
         if reading is None:
             words = split_words(table["title"].tolist(), table["text"].tolist())
             spelling_ids, spellings = words.terms
         else:
-            words, spelling_ids, spellings = reading, reading.term_ids.astype(int), reading.terms
-        quotable = words.in_title == self.in_title[words.rows]
+            words, spelling_ids, spellings = reading, reading.term_ids, reading.terms
+        rows = np.repeat(np.arange(len(table), dtype=np.int32), np.diff(words.bounds))
+        quotable = words.in_title == self.in_title[rows]
         self._word_starts, self._word_ends = words.starts[quotable], words.ends[quotable]
-        self._cut(words.rows[quotable])
+        self._cut(rows[quotable])
+        del rows
         self._name_terms(spelling_ids[quotable], spellings)
         self._count_features()
 
     def _cut(self, word_rows: NDArray[Any]) -> None:
-        places = [
+        places = (
             (row, *edges)
             for row, text in enumerate(self.sources)
             for edges in rough_sentences(text)
             if edges[0] < edges[1]
-        ]
-        rows, starts, ends = np.array(places, dtype=np.intp).reshape(-1, 3).T
-        owners = _locate(rows, starts, word_rows, self._word_starts)
-        opens = np.diff(owners, prepend=-1) > 0
+        )
+        rows, starts, ends = np.fromiter(places, dtype=(np.intp, 3)).T
+        owners = np.zeros(len(word_rows), dtype=np.int32)
+        for first in range(0, len(owners), _WORDS_AT_ONCE):
+            own = slice(first, first + _WORDS_AT_ONCE)
+            owners[own] = _locate(rows, starts, word_rows[own], self._word_starts[own])
+        opens = np.diff(owners, prepend=np.int32(-1)) > 0
         used = owners[opens]
-        self.owners: Indices = opens.cumsum() - 1  # each word's sentence
+        self.owners = opens.cumsum(dtype=np.int32) - 1  # each word's sentence
         self.rows: Indices = rows[used]
         self.starts: Indices = starts[used]
         self.ends: Indices = ends[used]
@@ -75,27 +82,38 @@ class Pool:
         )
         self.term_index: dict[str, int] = {}
         self.terms: list[str] = []  # each by its commonest spelling
-        term_of_spelling = np.zeros(len(spellings), dtype=np.intp)
+        term_of_spelling = np.zeros(len(spellings), dtype=np.int32)
         for at in commonest_first.tolist():
             spelling = spellings[at]
             key = stem(spelling) if is_content_word(spelling) else f" {spelling}"
             term_of_spelling[at] = self.term_index.setdefault(key, len(self.terms))
             if term_of_spelling[at] == len(self.terms):
                 self.terms.append(spelling)
-        self.term_ids: Indices = term_of_spelling[spelling_ids]  # each word's term
+        self.term_ids = term_of_spelling[spelling_ids]  # each word's term
         self.is_content: Mask = np.array(list(map(is_content_word, self.terms)), dtype=bool)
 
     def _count_features(self) -> None:
         terms = max(len(self.terms), 1)
         inside = self.owners[1:] == self.owners[:-1]
-        pair_ids, pairs = pd.factorize((self.term_ids[:-1] * terms + self.term_ids[1:])[inside])
+        numbered = self.term_ids[:-1][inside] * np.int64(terms)
+        numbered += self.term_ids[1:][inside]
+        pair_ids, pairs = pd.factorize(numbered, size_hint=_WORDS_AT_ONCE)
+        del numbered
         self.pairs: Indices = np.column_stack(np.divmod(pairs, terms))  # (pairs, 2): their terms
-        sentences = np.concatenate([self.owners, self.owners[1:][inside]], dtype=np.int32)
-        features = np.concatenate([self.term_ids, len(self.terms) + pair_ids], dtype=np.int32)
-        self.counts = scipy.sparse.csr_array(
-            (np.ones(len(features), dtype=np.float32), (sentences, features)),
-            shape=(len(self), len(self.terms) + len(pairs)),
-        )
+        pair_ids = pair_ids.astype(np.int32)
+        parts = [
+            self._per_sentence(self.owners, self.term_ids, len(self.terms)),
+            self._per_sentence(self.owners[1:][inside], pair_ids, len(pairs)),
+        ]
+        self.counts = scipy.sparse.hstack(parts, format="csr")
+
+    def _per_sentence(self, owners: NDArray[Any], features: NDArray[Any], width: int) -> Any:
+        """Count features whose sentences are in order."""
+        edges = owners.searchsorted(np.arange(len(self) + 1, dtype=np.int32)).astype(np.int32)
+        ones = np.ones(len(features), dtype=np.float32)
+        counts = scipy.sparse.csr_array((ones, features.copy(), edges), (len(self), width))
+        counts.sum_duplicates()
+        return counts
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -139,19 +157,18 @@ class Pool:
         among = np.array([spelling in spellings for spelling in self._spellings], dtype=bool)
         return np.asarray(among[self._spelling_ids])
 
-    def sums(self, per_word: NDArray[Any]) -> Weights:
-        """Per sentence."""
-        return np.asarray(np.bincount(self.owners, per_word, len(self)), dtype=np.float64)
+    def sums(self, per_word: Mask) -> Weights:
+        """How many of these words each sentence has."""
+        return np.bincount(self.owners[per_word], minlength=len(self)).astype(np.float64)
 
     def features_with(self, terms: Mask) -> Mask:
         return np.concatenate([terms, terms[self.pairs].any(axis=1)])
 
     def per_text(self, sentences: Indices, weights: Weights) -> Any:
         """These sentences' features, weighted and summed: sparse, shape (records, features)."""
-        members = scipy.sparse.csr_array(
-            (weights, (self.rows[sentences], sentences)), shape=(len(self.ids), len(self))
-        )
-        return members @ self.counts
+        places = self.rows[sentences].astype(np.int32), np.arange(len(sentences), dtype=np.int32)
+        members = scipy.sparse.csr_array((weights, places), shape=(len(self.ids), len(sentences)))
+        return members @ self.counts[sentences]
 
     @cached_property
     def content(self) -> Any:

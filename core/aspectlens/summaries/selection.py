@@ -35,6 +35,7 @@ _FUNCTION_WORD_WORTH = 0.6
 _REPEAT_WORTH = 0.7
 _OVERHEAD = 3  # words that a quote costs beside its own, so that it says something
 _MOST_TRIED = 150
+_TEXTS_AT_ONCE, _SENTENCES_AT_ONCE = 10_000, 250_000  # these bound the memory
 _FINALISTS = 5  # the best by gain, among which the number of texts that agree has a say
 _SUPPORT_POWER = 0.15
 _REPEAT = 0.56  # closeness to an earlier quote from which a sentence is not worth quoting
@@ -64,12 +65,15 @@ class Selector:
 
     def rates(self, relevance: Weights) -> Weights:
         """A word is likely in a summary if many texts use it in sentences fit for one."""
-        sentences = np.flatnonzero(relevance)
-        used = self._pool.per_text(sentences, (relevance * self._priors**2)[sentences])
-        used.data = np.minimum(used.data, np.sqrt(used.data))
-        loudest = np.zeros(used.shape[1])
-        np.maximum.at(loudest, used.indices, used.data)
-        totals = (used.sum(axis=0) - _LONE_VOICE * loudest) * self._usage
+        sentences, weights = np.flatnonzero(relevance), relevance * self._priors**2
+        blocks = self._pool.rows[sentences] // _TEXTS_AT_ONCE
+        sums, loudest = np.zeros((2, self._pool.counts.shape[1]))
+        for own in np.split(sentences, np.flatnonzero(np.diff(blocks)) + 1):
+            used = self._pool.per_text(own, weights[own])
+            used.data = np.minimum(used.data, np.sqrt(used.data))
+            np.maximum.at(loudest, used.indices, used.data)
+            sums += used.sum(axis=0)
+        totals = (sums - _LONE_VOICE * loudest) * self._usage
         return np.asarray(totals / max(totals[: len(self._pool.terms)].sum(), 1e-12))
 
     def select(self, sides: Sequence[Side], words: int) -> list[int]:
@@ -112,7 +116,10 @@ class Selector:
         candidates = np.flatnonzero(fitting & fresh)
         lengths = pool.lengths[candidates]
         stranded = np.where(room - lengths <= _FRAGMENT + 1, room - lengths, 0)
-        gains = self._gains(pool.counts[candidates], side.rates, said) + 1e-9
+        parts = np.array_split(candidates, len(candidates) // _SENTENCES_AT_ONCE + 1)
+        gains = (
+            np.concatenate([self._gains(pool.counts[p], side.rates, said) for p in parts]) + 1e-9
+        )
         scores = np.zeros(len(pool))
         scores[candidates] = gains / (lengths + stranded + _OVERHEAD)
         scores *= side.relevance * self._priors
