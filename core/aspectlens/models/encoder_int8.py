@@ -11,14 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
-from onnx import TensorProto, defs, helper, numpy_helper
 from safetensors import safe_open
 
+from aspectlens.models.onnx_graph import Graph, Session
+
 _TABLE = "embeddings.word_embeddings.weight"
-# Seven bits: without VNNI, x86 adds products in pairs in 16 bits, which eight would overflow.
-_LARGEST_WEIGHT = 63
 _PACK = 48  # pieces: fewer waste the matrix kernels, more waste attention
 _BATCH = 192  # pieces in windows of one length: more would not stay in the processor's cache
 _HIDDEN = np.float32(-1e4)
@@ -58,7 +56,7 @@ class Int8Bert:
         self._positions = weights["embeddings.position_embeddings.weight"][first:]
         if (segments := weights.get("embeddings.token_type_embeddings.weight")) is not None:
             self._positions = self._positions + segments[0]
-        self._session = _start(_Graph(weights, config).build(depth))
+        self._session = _Layers(weights, config).build(depth)
         self._source = folder, config, depth
 
     def run(self, windows: list[list[int]]) -> NDArray[np.float16]:
@@ -81,7 +79,7 @@ class Int8Bert:
             "embedded": (self._pieces[np.concatenate(windows)] + self._positions[positions])[None],
             "hidden": ((owner[:, None] != owner) * _HIDDEN)[None, None],
         }
-        states: NDArray[np.float32] = self._session.run(None, inputs)[0][0]
+        states: NDArray[np.float32] = self._session.run(inputs)[0][0]
         return states
 
     def run_apart(self, windows: list[list[int]], threads: int) -> NDArray[np.float16]:
@@ -93,7 +91,7 @@ class Int8Bert:
 
         def run_batch(places: NDArray[np.intp]) -> None:
             embedded = self._pieces[ids[places]] + self._positions[: places.shape[1]]
-            states[places] = session.run(None, {"embedded": embedded})[0]
+            states[places] = session.run({"embedded": embedded})[0]
 
         batches = []
         for length in np.unique(lengths):
@@ -104,19 +102,9 @@ class Int8Bert:
         return states
 
     @cached_property
-    def _apart_session(self) -> Any:
+    def _apart_session(self) -> Session:
         folder, config, depth = self._source
-        return _start(_ApartGraph(_read_weights(folder / "model.safetensors"), config).build(depth))
-
-
-def _start(graph: bytes) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # The optimiser would fuse in SkipLayerNormalization, which is slower than its two parts.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_mem_pattern = False  # it would keep a plan for every length
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return _LayersApart(_read_weights(folder / "model.safetensors"), config).build(depth)
 
 
 def _read_weights(path: Path) -> dict[str, NDArray[np.float32]]:
@@ -136,107 +124,74 @@ def _current_name(name: str) -> str:
     return name
 
 
-class _Graph:
+class _Layers(Graph):
     """Reads one pack of windows, which a mask hides from each other."""
-
-    _mask: tuple[str, ...] = ("", "", "hidden")
 
     def __init__(
         self, weights: Mapping[str, NDArray[np.float32]], config: Mapping[str, Any]
     ) -> None:
+        super().__init__()
         self._weights = weights
         self._layers = config.get("num_hidden_layers") or config["n_layers"]
         self._heads = config.get("num_attention_heads") or config["n_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
-        self._nodes: list[Any] = []
-        self._constants: list[TensorProto] = []
 
-    def build(self, depth: int | None) -> bytes:
-        states = self._normalize("embedded", "embeddings.LayerNorm")
+    def build(self, depth: int | None) -> Session:
+        states, mask = self._normalize(self.input("embedded"), "embeddings.LayerNorm"), self._mask()
         for layer in range(depth or self._layers):
-            states = self._layer(states, f"encoder.layer.{layer}")
-        shape = ["windows", "pieces", self._weights[_TABLE].shape[1]]
-        masks = [_floats(name, [1, 1, "pieces", "pieces"]) for name in self._mask if name]
-        graph = helper.make_graph(
-            self._nodes,
-            "encoder",
-            [_floats("embedded", shape), *masks],
-            [_floats(states, shape)],
-            self._constants,
-        )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        return bytes(model.SerializeToString())
+            states = self._layer(states, mask, f"encoder.layer.{layer}")
+        return self.start([states])
 
-    def _layer(self, states: str, name: str) -> str:
+    def _mask(self) -> list[str]:
+        return ["", "", self.input("hidden")]
+
+    def _layer(self, states: str, mask: list[str], name: str) -> str:
         projections = [
             self._linear(states, f"{name}.attention.self.{part}")
             for part in ("query", "key", "value")
         ]
-        attended = self._node(
-            "MultiHeadAttention", [*projections, *self._mask], num_heads=self._heads
-        )
+        attended = self.node("MultiHeadAttention", *projections, *mask, num_heads=self._heads)
         states = self._residual(states, attended, f"{name}.attention.output")
-        widened = self._node("Gelu", [self._linear(states, f"{name}.intermediate.dense")])
+        widened = self.node("Gelu", self._linear(states, f"{name}.intermediate.dense"))
         return self._residual(states, widened, f"{name}.output")
 
     def _residual(self, states: str, update: str, name: str) -> str:
-        summed = self._node("Add", [self._linear(update, f"{name}.dense"), states])
+        summed = self.node("Add", self._linear(update, f"{name}.dense"), states)
         return self._normalize(summed, f"{name}.LayerNorm")
 
     def _normalize(self, states: str, name: str) -> str:
-        affine = [self._constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
-        return self._node("LayerNormalization", [states, *affine], epsilon=self._epsilon)
+        affine = [self.constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
+        return self.node("LayerNormalization", states, *affine, epsilon=self._epsilon)
 
     def _linear(self, states: str, name: str) -> str:
-        weight = self._weights[f"{name}.weight"].T
-        scales = np.maximum(np.abs(weight).max(axis=0), 1e-8) / _LARGEST_WEIGHT
-        rounded = self._constant(np.rint(weight / scales).astype(np.int8))
-        bias = self._constant(self._weights[f"{name}.bias"])
-        return self._multiply(states, rounded, self._constant(scales), bias)
+        rounded, scales = self.int8_weights(self._weights[f"{name}.weight"].T)
+        return self._multiply(states, rounded, scales, self.constant(self._weights[f"{name}.bias"]))
 
     def _multiply(self, states: str, weights: str, scales: str, bias: str) -> str:
-        return self._node("DynamicQuantizeMatMul", [states, weights, scales, "", bias])
-
-    def _constant(self, values: NDArray[Any]) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(values, order="C"), name))
-        return name
-
-    def _node(self, operator: str, inputs: list[str], **attributes: Any) -> str:
-        output = f"value{len(self._nodes)}"
-        domain = "" if defs.has(operator) and operator != "Gelu" else "com.microsoft"
-        self._nodes.append(
-            helper.make_node(operator, inputs, [output], domain=domain, **attributes)
-        )
-        return output
+        return self.node("DynamicQuantizeMatMul", states, weights, scales, "", bias)
 
 
-class _ApartGraph(_Graph):
+class _LayersApart(_Layers):
     """Reads windows of one length, and rounds each piece by its own range."""
-
-    _mask = ()
 
     def __init__(
         self, weights: Mapping[str, NDArray[np.float32]], config: Mapping[str, Any]
     ) -> None:
         super().__init__(weights, config)
-        self._step = self._constant(np.array(1 / 127, dtype=np.float32))
-        self._zero = self._constant(np.array(128, dtype=np.uint8))
+        self._step, self._zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         self._rounded: dict[str, tuple[str, str]] = {}
+
+    def _mask(self) -> list[str]:
+        return []
 
     def _multiply(self, states: str, weights: str, scales: str, bias: str) -> str:
         if states not in self._rounded:  # queries, keys and values share theirs
-            largest = self._node("ReduceMax", [self._node("Abs", [states])], axes=[-1])
-            scaled = self._node("Div", [states, largest])
-            rounded = self._node("QuantizeLinear", [scaled, self._step, self._zero])
+            largest = self.node("ReduceMax", self.node("Abs", states), axes=[-1])
+            scaled = self.node("Div", states, largest)
+            rounded = self.node("QuantizeLinear", scaled, self._step, self._zero)
             self._rounded[states] = rounded, largest
         rounded, largest = self._rounded[states]
-        product = self._node(
-            "MatMulIntegerToFloat", [rounded, weights, self._step, scales, self._zero]
+        product = self.node(
+            "MatMulIntegerToFloat", rounded, weights, self._step, scales, self._zero
         )
-        return self._node("Add", [self._node("Mul", [product, largest]), bias])
-
-
-def _floats(name: str, shape: list[Any]) -> Any:
-    return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+        return self.node("Add", self.node("Mul", product, largest), bias)

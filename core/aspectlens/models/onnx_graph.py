@@ -10,7 +10,7 @@ from onnx import helper, numpy_helper
 
 # Seven bits: without VNNI, x86 adds products in pairs in 16 bits, which eight would overflow.
 _LARGEST_WEIGHT = 63
-_RUNTIME_OPERATORS = ("Gelu", "MatMulIntegerToFloat")
+_RUNTIME_OPERATORS = ("DynamicQuantizeMatMul", "Gelu", "MatMulIntegerToFloat", "MultiHeadAttention")
 
 
 class Graph:

@@ -7,7 +7,9 @@ it from those meanings, and leaves to the transformer the clauses of which it is
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -26,7 +28,8 @@ from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
 
 _BATCH_CLAUSES = 20_000
-_CAREFUL_BATCH = 2_000
+_CAREFUL_BATCH = 300
+_WORDS_AHEAD = 20_000
 _SURE_POLARITY = 1.0  # in log-odds, as is the next
 _SURELY_NEUTRAL = -1.0
 
@@ -64,7 +67,9 @@ def skim(records: Records, *, with_tone: bool, batch: int = _BATCH_CLAUSES) -> I
     key = _digest(records)
     outline = _outlines.get(key)
     if outline is None:
-        outline = _outline(records)
+        with ThreadPoolExecutor(1) as beside:  # new words are encoded while Python cuts clauses
+            beside.submit(meanings, records.words.terms[1][:_WORDS_AHEAD])
+            outline = _outline(records)
         _outlines.put(key, outline, outline.nbytes)
     cuts = [*range(0, len(outline), batch), len(outline)]
     for first, end in pairwise(cuts):
@@ -114,12 +119,16 @@ def _read_tone(records: Records, clauses: Clauses) -> Tone:
     tone = read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
     doubtful = (abs(tone.polarity) < _SURE_POLARITY) & (tone.opinionated > _SURELY_NEUTRAL)
     unsure = np.flatnonzero(doubtful)
-    for first in range(0, len(unsure), _CAREFUL_BATCH):
-        chosen = unsure[first : first + _CAREFUL_BATCH]
-        careful, words = careful_tone(records, clauses, chosen)
-        tone.polarity[chosen] = careful.polarity
-        tone.opinionated[chosen] = careful.opinionated
-        tone.attention[words] = careful.attention
+    by_length = unsure[np.argsort((clauses.ends - clauses.starts)[unsure], kind="stable")]
+    firsts = range(0, len(unsure), _CAREFUL_BATCH)
+    batches = [np.sort(by_length[first : first + _CAREFUL_BATCH]) for first in firsts]
+    # Two at once, so that the encoder is busy while Python cuts and pools another batch.
+    with ThreadPoolExecutor(2) as pool:
+        reread = pool.map(partial(careful_tone, records, clauses), batches)
+        for chosen, (careful, words) in zip(batches, reread, strict=True):
+            tone.polarity[chosen] = careful.polarity
+            tone.opinionated[chosen] = careful.opinionated
+            tone.attention[words] = careful.attention
     return tone
 
 
