@@ -3,6 +3,7 @@
 python -m benchmarks.dashboard FILE             upload it, with an empty numba cache
 python -m benchmarks.dashboard --study FOLDER   open a copy of a saved study
 
+A study needs a year or a rating to filter by, and a date if its lens is of keywords.
 A wait runs from the last press of a key or button until the page has run and stopped changing.
 """
 
@@ -66,8 +67,13 @@ class Visit:
         self.title = title
         self.time(what, selector, self.page.get_by_role("link", name=link).first.click)
 
-    def choose(self, what: str, selector: str, box: str, option: int | str) -> None:
-        self.page.get_by_role("combobox", name=box).click()
+    def choose(
+        self, what: str, selector: str, box: str, option: int | str | re.Pattern[str]
+    ) -> None:
+        field = self.page.get_by_role("combobox", name=box)
+        field.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(500)  # a list closes again if the page scrolls as it opens
+        field.click()
         options = self.page.get_by_role("option")
         found = options.nth(option) if isinstance(option, int) else options.filter(has_text=option)
         self.time(what, selector, found.first.click)
@@ -84,11 +90,8 @@ class Visit:
             self.time("search", selector, partial(field.press, "Enter"))
         self.choose("search", selector, "Search within", 0)
         self.time("search", selector, self.page.get_by_role("button", name="Show all texts").click)
-        ordered = self.page.get_by_role("option", name=re.compile("^(year|rating)$"))
-        self.page.get_by_role("combobox", name="Filter by").click()
+        self.choose("filter", selector, "Filter by", re.compile("^(year|rating)$"))
         slider = self.page.locator(".st-key-filters").get_by_role("slider").first
-        self.time("filter", selector, ordered.first.click)
-        self.page.keyboard.press("Escape")
         self.time("filter", selector, partial(slider.press, "PageUp"))
         self.time("filter", selector, self.page.get_by_role("button", name="Show all texts").click)
 
@@ -129,7 +132,7 @@ def opened(browser: Browser, *arguments: str) -> Iterator[Visit]:
     with serve(*arguments) as address, browser.new_context() as context:
         page = context.new_page()
         page.set_viewport_size({"width": 1280, "height": 900})
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(90_000)
         page.add_init_script(_WATCH)
         page.goto(address, wait_until="commit")
         yield Visit(page)
