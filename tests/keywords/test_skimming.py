@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from aspectlens.lenses.keywords.arrays import WordRows
 from aspectlens.lenses.keywords.polarity import load_head, read_tone
 from aspectlens.lenses.keywords.polarity_network import PolarityHead
 from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.lenses.keywords.skimming import Records, skim
+from aspectlens.models.blas import one_blas_thread
 
 
 def test_the_value_used_longest_ago_makes_room():
@@ -55,3 +57,17 @@ def test_records_that_differ_only_in_where_they_part_are_not_taken_for_each_othe
     )
 
     assert (first, second) == ([7, 3], [3, 7])
+
+
+def test_numpy_gets_its_threads_back_when_overlapping_readers_have_both_left():
+    def threads():
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in threads()
+        second.__exit__(None, None, None)
+        assert threads() == {2}

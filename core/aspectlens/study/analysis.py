@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import islice
 from typing import Any
 
 from aspectlens.corpus import Corpus, extend, share_not_english
@@ -17,6 +19,7 @@ from aspectlens.study.cluster import Cluster
 from aspectlens.study.contents import Addition, Setup, fingerprint
 from aspectlens.study.corrections import CORRECTIONS
 from aspectlens.study.marks import MARKS
+from aspectlens.study.shards import ahead
 
 SHARD_SIZE = 500
 _FOREIGN_SHARE = 0.2
@@ -93,13 +96,27 @@ def read_shards(
     shards = (_titles_and_texts(setup, first) for first in firsts)
     readings: Iterator[Reading]
     if cluster is None:
-        readings = ((lens or restore_lens(setup.lens_file))._read(*shard) for shard in shards)
+        readings = _read_here(setup, lens, shards)
     else:
         readings = cluster.read(setup.lens_file, shards)
     for first in firsts:
         progress(_READING, first, total)
         yield next(readings)
     progress(_READING, total, total)
+
+
+def _read_here(
+    setup: Setup, lens: Lens | None, shards: Iterator[tuple[list[str], list[str]]]
+) -> Iterator[Reading]:
+    """A keyword lens alternates between Python and its encoder, so two shards fill the cores."""
+    lens = lens or restore_lens(setup.lens_file)
+    yield from (lens._read(*shard) for shard in islice(shards, 1))  # alone, to be shown soonest
+    if setup.lens.kind != "keywords":
+        yield from (lens._read(*shard) for shard in shards)
+        return
+    with ThreadPoolExecutor(2) as pool:
+        for reading in ahead((pool.submit(lens._read, *shard) for shard in shards), lambda: 1):
+            yield reading.result()
 
 
 def _titles_and_texts(setup: Setup, first: int) -> tuple[list[str], list[str]]:

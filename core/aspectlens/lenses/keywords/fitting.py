@@ -1,15 +1,12 @@
 """Learn a keyword lens's topics from a sample of a corpus, then read records with them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, is_dataclass
-from functools import cache
 from itertools import chain
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from aspectlens.lenses.base import Regate
 from aspectlens.lenses.keywords.definition import Definition, Method
@@ -32,6 +29,7 @@ from aspectlens.lenses.keywords.skimming import Records, skim, skim_phrases
 from aspectlens.lenses.keywords.tables import COLUMNS, Row, as_frame, describe_corpus
 from aspectlens.lenses.keywords.topics import Topics, fit_topics
 from aspectlens.lenses.reading import Reading
+from aspectlens.models.blas import one_blas_thread
 from aspectlens.models.encoder import Pieces
 from aspectlens.progress import Progress
 
@@ -65,7 +63,7 @@ class Fit:
         else:
             encoded = encode_parts(model, split_parts(titles, texts, self.edition), self.encoded)
             batches = read_clauses(model, records.words, encoded)
-        with _one_blas_thread():
+        with one_blas_thread():
             return collect_findings(records.words, batches, self.topics, regate)
 
     @property
@@ -111,7 +109,7 @@ def fit(
 
     encoded: list[tuple[Part, Pieces]] = []
     progress(_LEARNING, 0, len(records.texts))
-    with _one_blas_thread():
+    with one_blas_thread():
         if edition == IN_CONTEXT:
             for part, pieces in encode_parts(model, split_parts(records.titles, records.texts), {}):
                 if len(encoded) % 100 == 0:
@@ -119,7 +117,9 @@ def fit(
                 encoded.append((part, pieces))
             sample = join_parts(model, records.words, encoded)
         else:
-            (sample,) = skim(records, with_tone=with_tone, batch=len(records.words))
+            (sample,) = skim(
+                records, with_tone=with_tone, carefully=False, batch=len(records.words)
+            )
             progress(_LEARNING, len(records.texts) // 2, len(records.texts))
         topics = fit_topics(
             sample,
@@ -133,14 +133,6 @@ def fit(
         tables = describe_corpus(definition, topics, records.words, sample)
     progress(_LEARNING, len(records.texts), len(records.texts))
     return Fit(topics, tables, {part.passages: pieces for part, pieces in encoded})
-
-
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """NumPy's and SciPy's idle threads spin, and take the cores from each other and the encoder."""
-    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))
-
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def _flatten(nested: Any, prefix: str = "") -> dict[str, Any]:

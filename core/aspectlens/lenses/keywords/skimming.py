@@ -62,7 +62,9 @@ class Records(NamedTuple):
         ]
 
 
-def skim(records: Records, *, with_tone: bool, batch: int = _BATCH_CLAUSES) -> Iterator[Clauses]:
+def skim(
+    records: Records, *, with_tone: bool, carefully: bool = True, batch: int = _BATCH_CLAUSES
+) -> Iterator[Clauses]:
     """In batches, so that memory does not grow with the length of the texts."""
     key = _digest(records)
     outline = _outlines.get(key)
@@ -75,8 +77,11 @@ def skim(records: Records, *, with_tone: bool, batch: int = _BATCH_CLAUSES) -> I
     for first, end in pairwise(cuts):
         clauses = _clauses(records.words, outline[first:end])
         if with_tone:
-            tone = _tones.get((key, first, end)) or _read_tone(records, clauses)
-            _tones.put((key, first, end), tone, sum(part.nbytes for part in tone))
+            place = key, first, end, carefully
+            tone = _tones.get(place) or (
+                _read_tone(records, clauses) if carefully else _quick_tone(clauses)
+            )
+            _tones.put(place, tone, sum(part.nbytes for part in tone))
             clauses = replace(clauses, tone=tone)
         yield clauses
 
@@ -115,8 +120,12 @@ def careful_tone(records: Records, clauses: Clauses, chosen: Indices) -> tuple[T
     return tone, words
 
 
+def _quick_tone(clauses: Clauses) -> Tone:
+    return read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
+
+
 def _read_tone(records: Records, clauses: Clauses) -> Tone:
-    tone = read_tone(load_head(QUICK_WEIGHTS), quick_inputs(clauses), clauses.owners, len(clauses))
+    tone = _quick_tone(clauses)
     doubtful = (abs(tone.polarity) < _SURE_POLARITY) & (tone.opinionated > _SURELY_NEUTRAL)
     unsure = np.flatnonzero(doubtful)
     by_length = unsure[np.argsort((clauses.ends - clauses.starts)[unsure], kind="stable")]
