@@ -30,8 +30,8 @@ from aspectlens.models.pretrained import MINILM
 _BATCH_CLAUSES = 20_000
 _CAREFUL_BATCH = 300
 _WORDS_AHEAD = 20_000
-_SURE_POLARITY = 1.0  # in log-odds, as is the next
-_SURELY_NEUTRAL = -1.0
+_SURE_POLARITY = 0.75  # in log-odds, as is the next
+_SURELY_NEUTRAL = -0.5
 
 # Shape (clauses, 4): the field, counting each record's title and text; start; end; sentence.
 _outlines: Recent[Indices] = Recent(64 * 2**20)
