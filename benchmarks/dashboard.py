@@ -121,7 +121,9 @@ def click_around(visit: Visit) -> None:
 
     visit.go("Read", "Read", _READER, "return")
     for number in range(_REPEATS):
-        visit.time("choose a text", _READER, page.locator(".al-item").nth(10 + number).click)
+        # A click on the open text would change nothing, and so never be answered.
+        other = page.locator(".al-item[aria-current=false]").nth(10 + 2 * number)
+        visit.time("choose a text", _READER, other.click)
         visit.correct(str(2 + number % 2))
     visit.go("Neighbours", "Neighbours", _QUERY, "visit after corrections")
     visit.go("Explore", "Matrix", _MATRIX, "visit after corrections")
