@@ -16,9 +16,10 @@ from torch.nn import functional
 
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.discourse.clauses import split_clauses_at_connectives
+from aspectlens.lenses.keywords.arrays import Indices
 from aspectlens.lenses.keywords.meanings import meanings
 from aspectlens.lenses.keywords.polarity import QUICK_WEIGHTS
-from aspectlens.lenses.keywords.polarity_network import PolarityHead, same_length_batches
+from aspectlens.lenses.keywords.polarity_network import PolarityHead, train_by_length
 from aspectlens.lenses.keywords.skimming import Records, careful_tone, quick_inputs, skim_phrases
 from aspectlens.lenses.reading import unit_rows
 from aspectlens.models.pieces import load_tokenizer
@@ -29,9 +30,6 @@ _COMMON_PIECES = 25_000
 _VARIANTS = 50_000
 _NEIGHBORS = 25
 _INNER = 128
-_EPOCHS = 4
-_BATCH = 128
-_RATE = 3e-3
 
 
 def gather_clauses(data: Path) -> list[str]:
@@ -93,35 +91,23 @@ def label(texts: list[str]) -> dict[str, Any]:
 
 def train(lesson: dict[str, Any]) -> PolarityHead:
     torch.manual_seed(0)
-    chance = np.random.default_rng(0)
     table, ids, wanted, attended = (
         torch.from_numpy(lesson[name]) for name in ("table", "ids", "odds", "attention")
     )
     head = PolarityHead(table.shape[1], _INNER, _INNER // 2)
     head.drop.p = 0  # the teacher's labels are smooth, and the variants do dropout's work
     lengths = np.bincount(lesson["owners"], minlength=len(wanted))
-    firsts = lengths.cumsum() - lengths
-    steps = _EPOCHS * len(same_length_batches(lengths, _BATCH, np.arange(len(lengths))))
-    optimizer = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.05)
-    for epoch in range(_EPOCHS):
-        batches = same_length_batches(lengths, _BATCH, chance.permutation(len(lengths)))
-        total = 0.0
-        for batch in (batches[at] for at in chance.permutation(len(batches))):
-            words = firsts[batch, None] + np.arange(lengths[batch[0]])
-            odds, attention = head(table[ids[words]])
-            misfit = functional.binary_cross_entropy_with_logits(
-                odds, wanted[batch].sigmoid(), reduction="none"
-            )
-            loss = (misfit + 0.05 * (odds - wanted[batch]) ** 2).sum()
-            loss = (loss - 0.5 * (attended[words] * (attention + 1e-6).log()).sum()) / _BATCH
-            optimizer.zero_grad()
-            torch.autograd.backward(loss)
-            optimizer.step()
-            schedule.step()
-            total += loss.item()
-        print(f"Epoch {epoch + 1}: loss {total / len(batches):.4f}", flush=True)
-    return head
+
+    def loss(clauses: Indices, words: Indices) -> torch.Tensor:
+        odds, attention = head(table[ids[words]])
+        taught = wanted[clauses]
+        misfit = functional.binary_cross_entropy_with_logits(
+            odds, taught.sigmoid(), reduction="none"
+        )
+        heed = torch.sum(attended[words] * (attention + 1e-6).log())
+        return torch.sum(misfit + 0.05 * (odds - taught) ** 2) - 0.5 * heed
+
+    return train_by_length(head, lengths, loss, epochs=4, batch=128, decay=0.1, warm_up=0.05)
 
 
 def main() -> None:

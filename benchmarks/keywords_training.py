@@ -29,7 +29,7 @@ from aspectlens.lenses.keywords.passages import (
     join_parts,
 )
 from aspectlens.lenses.keywords.polarity import WEIGHTS
-from aspectlens.lenses.keywords.polarity_network import PolarityHead, same_length_batches
+from aspectlens.lenses.keywords.polarity_network import PolarityHead, train_by_length
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
 from benchmarks.keywords_examples import EXAMPLES
@@ -37,9 +37,6 @@ from benchmarks.keywords_teachers import E5, gather_clauses, mean_states, sst2_l
 
 _PRAISE = ["good", "great", "excellent", "nice", "perfect"]
 _BLAME = ["bad", "terrible", "awful", "poor", "disappointing"]
-_EPOCHS = 7
-_BATCH = 96
-_RATE = 3e-3
 
 
 def teach(clauses: pd.DataFrame, e5: Floats, sst2: Floats) -> Floats:
@@ -95,31 +92,17 @@ def _read_as_clauses(texts: list[str]) -> Clauses:
 
 def train_head(states: NDArray[np.float16], lengths: Indices, targets: Floats) -> PolarityHead:
     torch.manual_seed(0)
-    random = np.random.default_rng(0)
     head = PolarityHead()
-    firsts = lengths.cumsum() - lengths
-    steps = _EPOCHS * len(same_length_batches(lengths, _BATCH, np.arange(len(lengths))))
-    optimizer = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.1)
-    for epoch in range(_EPOCHS):
-        batches = same_length_batches(lengths, _BATCH, random.permutation(len(lengths)))
-        total = 0.0
-        for batch in (batches[at] for at in random.permutation(len(batches))):
-            words = firsts[batch, None] + np.arange(lengths[batch[0]])
-            odds, _ = head(torch.from_numpy(states[words]).float())
-            loss = _loss(odds, torch.from_numpy(targets[batch])) / _BATCH
-            optimizer.zero_grad()
-            torch.autograd.backward(loss)
-            optimizer.step()
-            schedule.step()
-            total += loss.item()
-        print(f"Epoch {epoch + 1}: loss {total / len(batches):.4f}", flush=True)
-    return head
 
+    def loss(clauses: Indices, words: Indices) -> torch.Tensor:
+        odds, _ = head(torch.from_numpy(states[words]).float())
+        wanted = torch.from_numpy(targets[clauses])
+        misfit = functional.binary_cross_entropy_with_logits(
+            odds, wanted.sigmoid(), reduction="none"
+        )
+        return torch.sum(misfit * torch.tensor([1, 0.5]) + 0.02 * (odds - wanted) ** 2)
 
-def _loss(odds: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-    misfit = functional.binary_cross_entropy_with_logits(odds, wanted.sigmoid(), reduction="none")
-    return (misfit * torch.tensor([1, 0.5]) + 0.02 * (odds - wanted) ** 2).sum()
+    return train_by_length(head, lengths, loss, epochs=7, batch=96, decay=0.05, warm_up=0.1)
 
 
 def fit_spelling_map(words: list[str]) -> torch.Tensor:

@@ -1,6 +1,6 @@
 """Time, memory and disk of large studies, and a Dask run beside a local one.
 
-python -m benchmarks.scale [--only growth abstracts reviews parsing cluster] [--keep FOLDER]
+python -m benchmarks.scale [--only PART...] [--keep FOLDER]
 
 Each study is made by `aspectlens analyze`, from a file, in a process of its own.
 """
@@ -42,10 +42,10 @@ print(peak_gigabytes(), flush=True)
 Figures = dict[str, float]
 
 
-def measure_growth(data: Path, keep: Path | None) -> None:
-    small, large = (_study(data, "abstracts", count, None) for count in (3_000, 30_000))
+def measure_growth(kind: str, data: Path, keep: Path | None) -> None:
+    small, large = (_study(data, kind, count, None) for count in (3_000, 30_000))
     ratios = {name: large[name] / small[name] for name in small}
-    _print("Growth", {"3,000 abstracts": small, "30,000 abstracts": large, "ratio": ratios})
+    _print("Growth", {f"3,000 {kind}": small, f"30,000 {kind}": large, "ratio": ratios})
 
 
 def measure_large(kind: str, count: int, data: Path, keep: Path | None) -> None:
@@ -189,7 +189,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the two large studies")
     parts: dict[str, Callable[..., None]] = {
-        "growth": measure_growth,
+        "growth": partial(measure_growth, "abstracts"),
+        "review-growth": partial(measure_growth, "reviews"),
         "abstracts": partial(measure_large, "abstracts", 100_000),
         "reviews": partial(measure_large, "reviews", 50_000),
         "parsing": measure_parsing,

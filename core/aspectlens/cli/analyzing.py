@@ -64,6 +64,9 @@ def analyze(
         remember(folder)
         del corpus  # drawing opens the study, which has its own copy
         if maps:
+            from aspectlens.models.encoder import unload_encoders  # imports PyTorch
+
+            unload_encoders()  # to leave their memory to UMAP
             map_into(folder, progress)
     echo(f'{report}\n\nSaved. To see it: aspectlens open "{out}"')
 

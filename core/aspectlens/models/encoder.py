@@ -1,10 +1,14 @@
 """A pretrained transformer's states for every word piece of a text, however long."""
 
+import ctypes
+import gc
 import json
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -132,6 +136,14 @@ def load_encoder(model: Pretrained, depth: int | None = None) -> Encoder:
     """The model's first `depth` layers, or all of them. Loaded once and safe to share."""
     with _loading:
         return _load(model, depth, best_device())
+
+
+def unload_encoders() -> None:
+    _load.cache_clear()
+    gc.collect()
+    if sys.platform == "linux":  # glibc keeps what its threads have freed, until it is asked
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,9 @@
 """The polarity networks as PyTorch trains them. `polarity.py` runs the trained weights."""
 
+from collections.abc import Callable
+
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -30,3 +33,30 @@ def same_length_batches(lengths: Indices, size: int, order: Indices) -> list[Ind
     """Batches that need no padding. Clauses without words are left out."""
     groups = [order[lengths[order] == length] for length in np.unique(lengths) if length]
     return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
+
+
+def train_by_length(
+    head: PolarityHead,
+    lengths: Indices,
+    loss_of: Callable[[Indices, Indices], Tensor],
+    *,
+    epochs: int,
+    batch: int,
+    decay: float,
+    warm_up: float,
+) -> PolarityHead:
+    """`loss_of` takes some clauses and their words, shape (clauses, length), and gives a sum."""
+    random, rate = np.random.default_rng(0), 3e-3
+    firsts = lengths.cumsum() - lengths
+    steps = epochs * len(same_length_batches(lengths, batch, np.arange(len(lengths))))
+    optimizer = torch.optim.AdamW(head.parameters(), rate, weight_decay=decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, steps, pct_start=warm_up)
+    for _ in range(epochs):
+        batches = same_length_batches(lengths, batch, random.permutation(len(lengths)))
+        for clauses in (batches[at] for at in random.permutation(len(batches))):
+            words = firsts[clauses, None] + np.arange(lengths[clauses[0]])
+            optimizer.zero_grad()
+            torch.autograd.backward(loss_of(clauses, words) / batch)
+            optimizer.step()
+            schedule.step()
+    return head
