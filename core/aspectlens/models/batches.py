@@ -1,8 +1,7 @@
 """Cut work into batches: smaller ones if a GPU runs out of memory, and on a CPU side by side."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ import torch
 from numpy.typing import ArrayLike
 
 from aspectlens.errors import InputError
+from aspectlens.models.lookahead import ahead
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -51,21 +51,20 @@ class Batches:
             _release_gpu_memory()
 
 
-def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+def in_threads(
+    work: Callable[[Item], T], items: Iterable[Item], *, lead: int | None = None
+) -> Iterator[T]:
     """`map` on as many threads as PyTorch is set to use. `work` should itself use only one.
 
     Unlike OpenMP's threads, these do not spin while they wait, so a busy core slows only its own.
+    `lead` is how many items may be in the making at once.
     """
     threads = torch.get_num_threads()
-    waiting: deque[Future[T]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > _AHEAD * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        started = (pool.submit(work, item) for item in items)
+        for future in ahead(started, lambda: lead or _AHEAD * threads):
+            yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
 

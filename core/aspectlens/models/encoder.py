@@ -5,9 +5,7 @@ import gc
 import json
 import sys
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,10 +13,10 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from aspectlens.errors import InputError
+from aspectlens.models.batches import in_threads
 from aspectlens.models.device import best_device
 from aspectlens.models.encoder_int8 import Int8Bert, is_plain_bert
 from aspectlens.models.encoder_torch import TorchEncoder
@@ -68,28 +66,15 @@ class Encoder:
         On a CPU, a document's states do not depend on the other documents or on the threads.
         """
         if isinstance(self._layers, Int8Bert):
-            return self._encode_in_threads(documents)
+            return in_threads(self._encode_one, documents, lead=_AHEAD)
         return self._encode_in_batches(iter(documents))
 
     def encode_apart(self, passages: Sequence[str]) -> Pieces:
         """Many short passages at once. On a CPU, each one's states do not depend on the others."""
         windows, pieces = self._cut(passages)
         if isinstance(self._layers, Int8Bert):
-            return replace(pieces, states=self._layers.run_apart(windows, torch.get_num_threads()))
+            return replace(pieces, states=self._layers.run_apart(windows))
         return replace(pieces, states=self._layers.run(windows))
-
-    def _encode_in_threads(self, documents: Iterable[Sequence[str]]) -> Iterator[Pieces]:
-        waiting: deque[Future[Pieces]] = deque()
-        pool = ThreadPoolExecutor(torch.get_num_threads())
-        try:
-            for passages in documents:
-                waiting.append(pool.submit(self._encode_one, passages))
-                if len(waiting) > _AHEAD:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _encode_one(self, passages: Sequence[str]) -> Pieces:
         windows, pieces = self._cut(passages)

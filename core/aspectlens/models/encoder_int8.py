@@ -5,7 +5,6 @@ the runtime's fused operators itself.
 """
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from aspectlens.models.batches import in_threads
 from aspectlens.models.onnx_graph import Graph, Session
 
 _TABLE = "embeddings.word_embeddings.weight"
@@ -82,7 +82,7 @@ class Int8Bert:
         states: NDArray[np.float32] = self._session.run(inputs)[0][0]
         return states
 
-    def run_apart(self, windows: list[list[int]], threads: int) -> NDArray[np.float16]:
+    def run_apart(self, windows: list[list[int]]) -> NDArray[np.float16]:
         """As `run`, but a window's states are the same in any list."""
         lengths = np.array([len(window) for window in windows])
         firsts, ids = lengths.cumsum() - lengths, np.concatenate(windows)
@@ -97,8 +97,7 @@ class Int8Bert:
         for length in np.unique(lengths):
             places = firsts[lengths == length, None] + np.arange(length)
             batches += np.array_split(places, -(-places.size // max(_BATCH, length)))
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run_batch, batches))
+        list(in_threads(run_batch, batches, lead=len(batches)))
         return states
 
     @cached_property

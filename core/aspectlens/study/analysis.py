@@ -14,12 +14,12 @@ from aspectlens.lenses.base import Lens
 from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.reading import Reading
 from aspectlens.models.device import best_device
+from aspectlens.models.lookahead import ahead
 from aspectlens.progress import Progress
 from aspectlens.study.cluster import Cluster
 from aspectlens.study.contents import Addition, Setup, fingerprint
 from aspectlens.study.corrections import CORRECTIONS
 from aspectlens.study.marks import MARKS
-from aspectlens.study.shards import ahead
 
 SHARD_SIZE = 500
 _FOREIGN_SHARE = 0.2

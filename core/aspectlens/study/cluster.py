@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 from aspectlens.errors import InputError
 from aspectlens.lenses.catalog import restore_lens
 from aspectlens.lenses.reading import Reading
-from aspectlens.study.shards import ahead, decode_shard, encode_shard
+from aspectlens.models.lookahead import ahead
+from aspectlens.study.shards import decode_shard, encode_shard
 
 if TYPE_CHECKING:
     from distributed import Client, Future

@@ -1,9 +1,8 @@
 """A reading as Parquet and .npy bytes, for a study's folder or for a worker's answer."""
 
 import io
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,6 @@ from aspectlens.lenses.reading import Reading
 Put = Callable[[str, str, bytes], Any]
 Get = Callable[[Any], bytes]
 
-_Future = TypeVar("_Future")
 _WORD_COLUMNS = {"in_title": "in_title", "start": "starts", "end": "ends", "term": "term_ids"}
 _ARRAYS = ("bounds", "gates", "vectors")
 
@@ -62,17 +60,6 @@ def encode_table(table: pd.DataFrame) -> bytes:
 
 def decode_table(content: bytes) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(content))
-
-
-def ahead(started: Iterable[_Future], lead: Callable[[], int]) -> Iterator[_Future]:
-    """Hand futures over in order, having started only `lead()` more, so that memory is bounded."""
-    waiting: deque[_Future] = deque()
-    for future in started:
-        waiting.append(future)
-        while len(waiting) > lead():
-            yield waiting.popleft()
-    while waiting:
-        yield waiting.popleft()
 
 
 def _parquet(content: bytes) -> pa.Table:

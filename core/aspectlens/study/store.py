@@ -14,6 +14,7 @@ from aspectlens.corpus import Corpus, ImportReport
 from aspectlens.errors import InputError
 from aspectlens.lenses.base import LensInfo
 from aspectlens.lenses.reading import Reading
+from aspectlens.models.lookahead import ahead
 from aspectlens.study.contents import Addition, Attachment, Contents, Setup, join_shards
 from aspectlens.study.folder import (
     MANIFEST,
@@ -24,7 +25,7 @@ from aspectlens.study.folder import (
     read_manifest,
     writing,
 )
-from aspectlens.study.shards import ahead, decode_shard, decode_table, encode_shard, encode_table
+from aspectlens.study.shards import decode_shard, decode_table, encode_shard, encode_table
 
 _SAVED_AT_ONCE = 2_000  # records
 _OPENING_THREADS = 3

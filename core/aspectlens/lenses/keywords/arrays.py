@@ -66,6 +66,13 @@ def max_by(groups: Indices, values: Floats, size: int, empty: float = 0.0) -> Fl
     return maxima
 
 
+def enclosing(starts: Indices, ends: Indices, places: Indices) -> Indices:
+    """Which of the ordered ranges holds each place, or -1."""
+    begun = np.searchsorted(starts, places, side="right")
+    ended = np.searchsorted(ends, places, side="right")
+    return np.where(begun > ended, ended, -1)
+
+
 def scale_to_unit(vectors: Floats) -> Floats:
     """As `unit_rows`, in place."""
     vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 from aspectlens.corpus.function_words import is_content_word
 from aspectlens.corpus.words import Words, split_words
 from aspectlens.discourse.clauses import Clause, split_clauses, split_clauses_at_connectives
-from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, mean_by
+from aspectlens.lenses.keywords.arrays import Floats, Indices, WordRows, enclosing, mean_by
 from aspectlens.lenses.keywords.polarity import Tone
 from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.models.encoder import Pieces, load_encoder
@@ -166,7 +166,7 @@ def join_parts(model: str | None, words: Words, encoded: Sequence[tuple[Part, Pi
     continues[firsts] = False  # the part before may be in another batch
     owners = np.concatenate([one.passages + at for one, at in zip(pieces, firsts, strict=True)])
     piece_ends = np.concatenate([one.ends for one in pieces])
-    in_word = find_words(words, fields[owners], starts[owners] + piece_ends - 1)
+    in_word = words_at(words, fields[owners], starts[owners] + piece_ends - 1)
     kept = np.flatnonzero((piece_ends > 0) & (in_word >= 0))
     found, first_pieces, word_of = np.unique(in_word[kept], return_index=True, return_inverse=True)
     states = np.empty((len(found), pieces[0].states.shape[1]), dtype=np.float32)
@@ -210,11 +210,11 @@ def _spelling_map() -> Floats:
     return np.asarray(load_file(SPELLING_MAP)["map"], dtype=np.float32)
 
 
-def find_words(words: Words, fields: Indices, offsets: Indices) -> Indices:
+def words_at(words: Words, fields: Indices, offsets: Indices) -> Indices:
     """The word at each offset, or -1. Fields count each record's title and text, in order."""
     near = slice(words.bounds[fields[0] // 2], words.bounds[fields[-1] // 2 + 1])
     bases = (2 * words.rows[near] + ~words.in_title[near]) << 32
-    places = (fields << 32) + offsets
-    begun = np.searchsorted(bases + words.starts[near], places, side="right")
-    ended = np.searchsorted(bases + words.ends[near], places, side="right")
-    return np.where(begun > ended, near.start + ended, -1)
+    found = enclosing(
+        bases + words.starts[near], bases + words.ends[near], (fields << 32) + offsets
+    )
+    return np.where(found >= 0, near.start + found, -1)

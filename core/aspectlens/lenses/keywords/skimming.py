@@ -17,9 +17,9 @@ import numpy as np
 
 from aspectlens.corpus.words import Words, split_words
 from aspectlens.discourse.clauses import split_clauses_at_connectives
-from aspectlens.lenses.keywords.arrays import Indices, WordRows, mean_by
+from aspectlens.lenses.keywords.arrays import Indices, WordRows, enclosing, mean_by
 from aspectlens.lenses.keywords.meanings import meanings
-from aspectlens.lenses.keywords.passages import DEFAULT_DEPTH, Clauses, find_words
+from aspectlens.lenses.keywords.passages import DEFAULT_DEPTH, Clauses, words_at
 from aspectlens.lenses.keywords.polarity import QUICK_WEIGHTS, Tone, load_head, read_tone
 from aspectlens.lenses.keywords.recent import Recent
 from aspectlens.lenses.reading import unit_rows
@@ -107,7 +107,7 @@ def careful_tone(records: Records, clauses: Clauses, chosen: Indices) -> tuple[T
     owners = chosen[pieces.passages[own]]
     fields = 2 * clauses.rows + ~clauses.in_title
     places = clauses.starts[owners] + pieces.ends[own] - 1
-    in_word = find_words(records.words, fields[owners], places) if len(own) else own
+    in_word = words_at(records.words, fields[owners], places) if len(own) else own
     found, word_of = np.unique(in_word[in_word >= 0], return_inverse=True)
     states = mean_by(word_of, pieces.states[own[in_word >= 0]], len(found))
     words = np.searchsorted(clauses.words, found)
@@ -156,9 +156,8 @@ def _clauses(words: Words, outline: Indices) -> Clauses:
     fields, starts, ends, sentences = outline.T
     near = slice(words.bounds[fields[0] // 2], words.bounds[fields[-1] // 2 + 1])
     places = ((2 * words.rows[near] + ~words.in_title[near]) << 32) + words.starts[near]
-    begun = np.searchsorted((fields << 32) + starts, places, side="right")
-    ended = np.searchsorted((fields << 32) + ends, places, side="right")
-    inside = np.flatnonzero(begun > ended)
+    owners = enclosing((fields << 32) + starts, (fields << 32) + ends, places)
+    inside = np.flatnonzero(owners >= 0)
     used, term_ids = np.unique(words.terms[0][near][inside], return_inverse=True)
     terms = [words.terms[1][at] for at in used.tolist()]
     states, spellings = meanings(terms)
@@ -169,7 +168,7 @@ def _clauses(words: Words, outline: Indices) -> Clauses:
         ends=ends,
         continues=np.diff((fields << 32) + sentences, prepend=-1) == 0,
         words=near.start + inside,
-        owners=ended[inside],
+        owners=owners[inside],
         term_ids=term_ids,
         states=WordRows(states, term_ids),
         terms=terms,
