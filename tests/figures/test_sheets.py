@@ -104,3 +104,15 @@ def test_sheet_names_are_made_valid_and_distinct():
     book = workbook(**dict.fromkeys(["a/b", "A:B", "", "x" * 40], empty))
 
     assert book.sheetnames == ["a b", "A B (2)", "table", "x" * 31]
+
+
+def test_a_csv_file_written_in_blocks_has_one_header_and_every_row(monkeypatch):
+    monkeypatch.setattr("aspectlens.figures.sheets._ROWS_AT_ONCE", 2)
+
+    rows = csv_rows(pd.DataFrame({"text": ["a", "b", "=c", "d", "e"]}))
+
+    assert rows == [["text"], ["a"], ["b"], ["'=c"], ["d"], ["e"]]
+
+
+def test_a_csv_file_of_no_rows_has_its_header():
+    assert csv_rows(pd.DataFrame({"a": [], "b": []})) == [["a", "b"]]

@@ -1,13 +1,16 @@
 """Tables as CSV and Excel files, in which text is never run as a formula."""
 
+import codecs
 import re
+from collections.abc import Iterator
 
 import pandas as pd
 
-from aspectlens.figures.workbook import to_xlsx
+from aspectlens.figures.workbook import to_xlsx, xlsx_blocks
 
-__all__ = ["to_csv", "to_xlsx"]
+__all__ = ["csv_blocks", "to_csv", "to_xlsx", "xlsx_blocks"]
 
+_ROWS_AT_ONCE = 5_000
 _FORMULA_START = re.compile(r"[\0\t\r]|\s*[=+\-@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -17,10 +20,20 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, as OWASP advises.
     """
-    columns = {at: _guarded_column(values) for at, (_, values) in enumerate(table.items())}
+    return b"".join(csv_blocks(table))
+
+
+def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
+    """`to_csv` in pieces, so that a large table is never in memory as text."""
+    yield codecs.BOM_UTF8
     header = [_guarded(str(name)) for name in table.columns]
-    text = pd.DataFrame(columns).to_csv(index=False, header=header, lineterminator="\r\n")
-    return text.encode("utf-8-sig", errors="replace")
+    for first in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        rows = table.iloc[first : first + _ROWS_AT_ONCE]
+        columns = {at: _guarded_column(values) for at, (_, values) in enumerate(rows.items())}
+        text = pd.DataFrame(columns).to_csv(
+            index=False, header=False if first else header, lineterminator="\r\n"
+        )
+        yield text.encode(errors="replace")
 
 
 def _guarded_column(values: pd.Series) -> pd.Series:

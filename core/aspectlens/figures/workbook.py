@@ -11,6 +11,7 @@ import tempfile
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
@@ -34,7 +35,10 @@ _SHEET_COLUMNS = 16_384
 _NAME_LENGTH = 31
 _FIRST_YEAR = 1900
 
-_ROWS_AT_ONCE = 10_000
+_SURE_TO_FIT = _CELL_UNITS // 4  # characters, even if all are escaped or take two units
+_TOP = slice(200)  # the rows that set a column's width
+_ROWS_AT_ONCE = 5_000
+_BYTES_AT_ONCE = 2**24
 _END_OF_ROWS = b"</sheetData>"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_IN_NAMES = re.compile(r"[\\/*?:\[\]\s]")
@@ -45,8 +49,8 @@ _LOOKS_ACTIVE = ("=", "+", "-", "@", "#")  # a formula, or an error such as #N/A
 
 class _Column(NamedTuple):
     heading: str
-    values: list[Any]  # the last is None
-    codes: NDArray[np.intp]  # each row's place among them
+    values: pd.Series
+    part: int  # which cellful of each value it shows, from 0
 
 
 class _Styles(NamedTuple):
@@ -55,25 +59,42 @@ class _Styles(NamedTuple):
     moment: int
 
 
+_Pages = Mapping[str, tuple[list[_Column], _Styles]]  # by each sheet's path within the workbook
+
+
 def to_xlsx(tables: Mapping[str, pd.DataFrame], *, progress: Progress = no_progress) -> bytes:
     """A workbook with a sheet per table.
 
     A text too long for a cell goes on in the next column, and a table too large for a sheet
     on the next sheet. Control characters, which the format cannot hold, become spaces.
     """
+    return b"".join(xlsx_blocks(tables, progress))
+
+
+def xlsx_blocks(tables: Mapping[str, pd.DataFrame], progress: Progress) -> Iterator[bytes]:
+    """`to_xlsx` in pieces. It is put together in the temporary folder, so that memory stays low."""
+    with explain_write_errors(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "workbook.xlsx"
+        _fill(*_without_rows(tables, progress), path, progress)
+        with path.open("rb") as file:
+            yield from iter(partial(file.read, _BYTES_AT_ONCE), b"")
+
+
+def _without_rows(
+    tables: Mapping[str, pd.DataFrame], progress: Progress
+) -> tuple[io.BytesIO, _Pages]:
     frame, pages = io.BytesIO(), []
-    with explain_write_errors(Path(tempfile.gettempdir())):  # where openpyxl keeps its sheets
-        workbook = Workbook(write_only=True)
-        workbook.properties.creator = "AspectLens"
-        for done, (name, table) in enumerate(tables.items()):
-            progress("Preparing the workbook", done, len(tables))
-            for columns in _pages(table):
-                sheet = workbook.create_sheet(_sheet_name(name, workbook.sheetnames))
-                if columns:
-                    pages.append((sheet, columns, _begin(sheet, columns)))
-        workbook.save(frame)
+    workbook = Workbook(write_only=True)
+    workbook.properties.creator = "AspectLens"
+    for done, (name, table) in enumerate(tables.items()):
+        progress("Preparing the workbook", done, len(tables))
+        for columns in _pages(table):
+            sheet = workbook.create_sheet(_sheet_name(name, workbook.sheetnames))
+            if columns:
+                pages.append((sheet, columns, _begin(sheet, columns)))
+    workbook.save(frame)
     # A sheet learns its path as it is saved.
-    return _filled(frame, {sheet.path[1:]: (own, styles) for sheet, own, styles in pages}, progress)
+    return frame, {sheet.path[1:]: (own, styles) for sheet, own, styles in pages}
 
 
 def _pages(table: pd.DataFrame) -> Iterator[list[_Column]]:
@@ -85,6 +106,18 @@ def _pages(table: pd.DataFrame) -> Iterator[list[_Column]]:
 
 
 def _columns(name: str, values: pd.Series) -> Iterator[_Column]:
+    heading, parts = _cellfuls(_cell_text(name))[0], 1
+    if values.dtype.kind == "O":
+        long = (text for text in map(str, values) if len(text) > _SURE_TO_FIT)
+        parts = max((len(_cellfuls(_cell_text(text))) for text in long), default=1)
+    yield _Column(heading, values, 0)
+    for part in range(1, parts):
+        yield _Column(f"{heading} (part {part + 1})", values, part)
+
+
+def _cells(column: _Column, rows: slice) -> tuple[list[Any], NDArray[np.intp]]:
+    """The distinct contents of these cells, of which the last is None, and each row's place."""
+    values = column.values.iloc[rows]
     if values.dtype == object:  # it may hold lists, and both 1 and True
         codes, distinct = np.where(values.isna(), -1, np.arange(len(values))), values.tolist()
     else:
@@ -92,15 +125,12 @@ def _columns(name: str, values: pd.Series) -> Iterator[_Column]:
         if found.dtype == np.float32:  # or 0.9 would show as 0.899999976
             found = np.asarray(found).astype(str).astype(float)
         distinct = found.tolist()
-    cells = [*map(_cell_value, distinct), None]
-    heading, part = _cut(_cell_text(name))[0], 1
-    while True:
-        cut = [_cut(cell) if isinstance(cell, str) else (cell, None) for cell in cells]
-        title = heading if part == 1 else f"{heading} (part {part})"
-        yield _Column(title, [head for head, _ in cut], codes)
-        cells, part = [rest for _, rest in cut], part + 1
-        if not any(cells):
-            return
+    return [*(_part_of(_cell_value(value), column.part) for value in distinct), None], codes
+
+
+def _part_of(cell: Any, part: int) -> Any:
+    parts = _cellfuls(cell) if isinstance(cell, str) else [cell]
+    return parts[part] if part < len(parts) else None
 
 
 def _cell_value(value: Any) -> Any:
@@ -116,12 +146,15 @@ def _cell_text(text: str) -> str:
     return _LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub(" ", text.replace("\r\n", "\n")))
 
 
-def _cut(text: str) -> tuple[str, str | None]:
-    """As much as a cell holds, and the rest."""
+def _cellfuls(text: str) -> list[str]:
     if len(text) <= _CELL_UNITS // 2:
-        return text, None
-    head = text[:_CELL_UNITS].encode("utf-16-le")[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore")
-    return head, text[len(head) :] or None
+        return [text]
+    parts = []
+    while text:
+        units = text[:_CELL_UNITS].encode("utf-16-le")[: 2 * _CELL_UNITS]
+        parts.append(units.decode("utf-16-le", "ignore"))
+        text = text[len(parts[-1]) :]
+    return parts
 
 
 def _sheet_name(name: str, taken: Collection[str]) -> str:
@@ -134,11 +167,11 @@ def _sheet_name(name: str, taken: Collection[str]) -> str:
 
 def _begin(sheet: Any, columns: list[_Column]) -> _Styles:
     """All but the rows beneath the headings."""
-    for number, (heading, values, codes) in enumerate(columns, start=1):
-        longest = max(len(str(cell or "")) for cell in [heading, *(values[c] for c in codes[:200])])
+    for number, column in enumerate(columns, start=1):
+        longest = max(len(str(cell or "")) for cell in [column.heading, *_cells(column, _TOP)[0]])
         sheet.column_dimensions[get_column_letter(number)].width = min(max(longest, 6), 60) + 4
     sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(columns[0].codes) + 1}"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(columns[0].values) + 1}"
     sheet.append([_heading(sheet, column.heading) for column in columns])
     dates: list[Any] = [date.max, datetime.max]  # a cell takes its style from its value
     dated = (WriteOnlyCell(sheet, value) for value in dates)
@@ -159,40 +192,40 @@ def _heading(sheet: Any, name: str) -> Any:
     return cell
 
 
-def _filled(
-    frame: io.BytesIO, pages: Mapping[str, tuple[list[_Column], _Styles]], progress: Progress
-) -> bytes:
-    """The saved workbook, with the rows put into each sheet's XML."""
-    content = io.BytesIO()
-    done, total = 0, sum(len(columns[0].codes) for columns, _ in pages.values())
+def _fill(frame: io.BytesIO, pages: _Pages, target: Path, progress: Progress) -> None:
+    """Copy the saved workbook, and put the rows into each sheet's XML."""
+    done, total = 0, sum(len(columns[0].values) for columns, _ in pages.values())
+    # From a file of known size, zipfile uses Zip64 only where it must.
+    sheet = target.with_name("sheet.xml")
     with (
         zipfile.ZipFile(frame) as empty,
-        zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as full,
+        zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as full,
     ):
         for path in empty.namelist():
             if path not in pages:
                 full.writestr(path, empty.read(path))
                 continue
             opening, closing = empty.read(path).split(_END_OF_ROWS)
-            xml = bytearray(opening)
-            for rows in _rows(*pages[path]):
-                progress("Writing the workbook", done, total)
-                xml += "".join(rows).encode()
-                done += len(rows)
-            xml += _END_OF_ROWS + closing
-            full.writestr(path, xml)
-    return content.getvalue()
+            with sheet.open("wb") as xml:
+                xml.write(opening)
+                for rows in _rows(*pages[path]):
+                    progress("Writing the workbook", done, total)
+                    xml.write("".join(rows).encode())
+                    done += len(rows)
+                xml.write(_END_OF_ROWS + closing)
+            full.write(sheet, path)
 
 
 def _rows(columns: list[_Column], styles: _Styles) -> Iterator[list[str]]:
     cells = (f'<c r="{get_column_letter(n)}{{0}}"{{{n}}}' for n in range(1, len(columns) + 1))
     template = f'<row r="{{0}}">{"".join(cells)}</row>'
-    endings = [
-        np.array([_ending(value, styles) for value in column.values], dtype=object)[column.codes]
-        for column in columns
-    ]
-    for first in range(0, len(endings[0]), _ROWS_AT_ONCE):
-        block = zip(*(own[first : first + _ROWS_AT_ONCE] for own in endings), strict=True)
+    for first in range(0, len(columns[0].values), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        endings = [
+            np.array([_ending(value, styles) for value in values], dtype=object)[codes]
+            for values, codes in (_cells(column, rows) for column in columns)
+        ]
+        block = zip(*endings, strict=True)
         yield [template.format(number, *row) for number, row in enumerate(block, first + 2)]
 
 

@@ -1,12 +1,13 @@
 """One export with all that a paper needs: figures, tables, RIS, methods and a report."""
 
 import io
+import time
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from aspectlens.figures.bundle.files import bundle_files
-from aspectlens.figures.bundle.folder import replace_bundle
+from aspectlens.figures.bundle.folder import blocks_of, replace_bundle
 from aspectlens.figures.bundle.methods import describe_methods
 from aspectlens.figures.bundle.scope import Scope
 from aspectlens.progress import Progress, no_progress
@@ -43,7 +44,10 @@ def bundle_zip(
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in bundle_files(Scope.of(study, ids, window, progress)):
-            packed.writestr(name, content)
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.compress_type = packed.compression
+            with packed.open(entry, "w", force_zip64=not isinstance(content, bytes)) as file:
+                file.writelines(blocks_of(content))
     return archive.getvalue()
 
 

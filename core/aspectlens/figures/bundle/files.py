@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from aspectlens.corpus import ORIGINAL_FIELDS, to_ris
 from aspectlens.errors import InputError
+from aspectlens.figures.bundle.folder import Content
 from aspectlens.figures.bundle.methods import describe_methods
 from aspectlens.figures.bundle.plates import PLATES, Plate
 from aspectlens.figures.bundle.report import report_html
@@ -12,13 +13,14 @@ from aspectlens.figures.bundle.scope import Scope
 from aspectlens.figures.bundle.tables import TABLES
 from aspectlens.figures.printed import FORMATS, render
 from aspectlens.figures.screening import marks_by_id
-from aspectlens.figures.sheets import to_csv, to_xlsx
+from aspectlens.figures.sheets import csv_blocks, xlsx_blocks
 
-File = tuple[str, bytes]  # a path within the bundle, and its content
+File = tuple[str, Content]  # a path within the bundle, and its content
 
 _RESULTS = "Working out the results"
 _FIGURES = "Drawing the figures"
 _TABLES = "Writing the tables"
+_REFERENCES = "Writing the references"
 
 
 def bundle_files(scope: Scope) -> Iterator[File]:
@@ -44,8 +46,7 @@ def bundle_files(scope: Scope) -> Iterator[File]:
 
     yield from _tables(scope)
     if ORIGINAL_FIELDS in scope.records and (scope.records[ORIGINAL_FIELDS] != "").any():
-        ris = to_ris(scope.records, _keywords(scope), marks=marks_by_id(scope.study))
-        yield "records.ris", _encoded(ris)
+        yield "records.ris", _ris_blocks(scope)
     yield "report.html", report_html(scope, methods, pictures)
     if scope.notes:
         yield "notes.txt", _encoded("".join(f"{note}\n" for note in scope.notes))
@@ -68,15 +69,18 @@ def _tables(scope: Scope) -> Iterator[File]:
         scope.progress(_TABLES, done, len(TABLES))
         if (table := make(scope)) is not None:
             tables[name] = table
-            yield f"tables/{name}.csv", to_csv(table)
-    yield "tables.xlsx", to_xlsx(tables, progress=scope.progress)
+            yield f"tables/{name}.csv", csv_blocks(table)
+    yield "tables.xlsx", xlsx_blocks(tables, scope.progress)
 
 
-def _keywords(scope: Scope) -> dict[str, list[str]]:
-    return {
-        text_id: [f"{aspect}: {phrase}" for aspect in found for phrase in found[aspect]]
-        for text_id, found in scope.phrases.items()
-    }
+def _ris_blocks(scope: Scope) -> Iterator[bytes]:
+    marks = marks_by_id(scope.study)
+    for records, phrases in scope.in_blocks(_REFERENCES):
+        keywords = {
+            text_id: [f"{aspect}: {phrase}" for aspect in found for phrase in found[aspect]]
+            for text_id, found in phrases.items()
+        }
+        yield _encoded(to_ris(records, keywords, marks=marks))
 
 
 def _encoded(text: str) -> bytes:

@@ -20,10 +20,15 @@ from aspectlens.files import explain_write_errors, write_atomically
 LISTING = ".aspectlens-bundle.json"
 _STAGE = ".aspectlens-partial"
 
+Content = bytes | Iterable[bytes]  # a file that grows with the study comes in blocks
 Checksums = dict[str, list[str]]  # two for one file only while bundles are being swapped
 
 
-def replace_bundle(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+def blocks_of(content: Content) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
+
+
+def replace_bundle(folder: Path, files: Iterable[tuple[str, Content]]) -> list[Path]:
     """Write every file aside first, so that only renaming is left when the folder changes."""
     with explain_write_errors(folder), _staging(folder) as stage:
         listed = _read_listing(folder)
@@ -33,11 +38,14 @@ def replace_bundle(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Pat
             _check_free(folder, name, listed)
             path = stage / "new" / name
             path.parent.mkdir(parents=True, exist_ok=True)
+            checksum = hashlib.sha256()
             with path.open("wb") as file:
-                file.write(content)
+                for block in blocks_of(content):
+                    file.write(block)
+                    checksum.update(block)
                 file.flush()
                 os.fsync(file.fileno())
-            fresh[name] = [hashlib.sha256(content).hexdigest()]
+            fresh[name] = [checksum.hexdigest()]
         _swap(folder, stage, earlier, fresh)
     return [folder / name for name in fresh]
 

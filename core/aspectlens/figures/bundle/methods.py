@@ -139,8 +139,7 @@ def _findings(scope: Scope) -> Iterator[str]:
     )
     if scope.is_selection:
         yield f"Results are reported for a selection of {len(scope.ids):,} of these texts."
-    having = scope.spans.groupby("aspect")["id"].nunique()
-    counts = [f"{having.get(aspect, 0):,} for {aspect}" for aspect in scope.study.aspects]
+    counts = [f"{texts:,} for {aspect}" for aspect, texts in scope.mentions.items()]
     yield f"The number of texts with at least one phrase was {_listed(counts)}."
     smoothed = f"averaged over {scope.window} words and " if scope.window > 1 else ""
     yield f"For display, gates were {smoothed}min-max normalised within each text."

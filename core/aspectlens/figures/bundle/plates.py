@@ -49,7 +49,7 @@ def example_text(scope: Scope) -> Iterator[Plate]:
     """A text of a handy length whose aspects' best phrases are the strongest in sum."""
     misfits = (scope.records["text"].str.len() - _EXAMPLE_LENGTH).abs().set_axis(scope.ids)
     handy = misfits.nsmallest(max(len(misfits) // 10, _FEWEST_EXAMPLES)).index
-    spans = scope.spans[scope.spans["id"].isin(handy)]
+    spans = scope.study.spans(ids=handy)
     strengths = spans.groupby(["id", "aspect"])["score"].max().groupby("id").sum()
     chosen = str(strengths.reindex(handy, fill_value=0).idxmax())
     draw = partial(text_figure, scope.study, chosen, window=scope.window)

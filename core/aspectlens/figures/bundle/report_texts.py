@@ -24,18 +24,16 @@ STAGE = "Writing the report"
 
 def pack_texts(scope: Scope, room: int) -> tuple[list[str], int]:
     """The first texts that fit into `room` bytes, and how many of those were cut short."""
-    records = scope.records.filter(["id", "title", "text", *_DETAILS])
     packed: list[str] = []
     cut = 0
-    for values, shaded in zip(records.itertuples(index=False), _shaded(scope), strict=True):
-        entry = _entry(scope, dict(zip(records.columns, values, strict=True)), shaded)
+    for entry in _entries(scope):
         text = as_json(entry)
         room -= len(text.encode(errors="replace")) + len(",\n")
         if room < 0:
             break
         packed.append(text)
         cut += entry["cut"]
-    scope.progress(STAGE, len(records), len(records))
+    scope.progress(STAGE, len(scope.ids), len(scope.ids))
     return packed, cut
 
 
@@ -44,21 +42,23 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _shaded(scope: Scope) -> Iterator[ShadedText]:
-    for first in range(0, len(scope.ids), _TEXTS_AT_ONCE):
-        scope.progress(STAGE, first, len(scope.ids))
-        ids = scope.ids[first : first + _TEXTS_AT_ONCE]
-        yield from shade_texts(scope.study, ids, window=scope.window)
+def _entries(scope: Scope) -> Iterator[dict[str, Any]]:
+    for block, phrases in scope.in_blocks(STAGE, _TEXTS_AT_ONCE):
+        records = block.filter(["id", "title", "text", *_DETAILS])
+        shades = shade_texts(scope.study, list(phrases), window=scope.window)
+        for values, shaded in zip(records.itertuples(index=False), shades, strict=True):
+            record = dict(zip(records.columns, values, strict=True))
+            yield _entry(record, shaded, phrases[record["id"]])
 
 
-def _entry(scope: Scope, record: Record, shaded: ShadedText) -> dict[str, Any]:
-    aspects = len(scope.study.aspects)
+def _entry(record: Record, shaded: ShadedText, phrases: dict[str, list[str]]) -> dict[str, Any]:
+    aspects = len(phrases)
     return {
         "id": record["id"][:_LONGEST_DETAIL],
         "details": " · ".join(_details(record)),
         "title": _field(shaded.title, aspects),
         "text": _field(shaded.text, aspects),
-        "phrases": [_phrases(found) for found in scope.phrases[record["id"]].values()],
+        "phrases": [_phrases(found) for found in phrases.values()],
         "cut": int(max(len(record["title"]), len(record["text"])) > LONGEST_FIELD),
     }
 

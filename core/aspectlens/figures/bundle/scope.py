@@ -1,6 +1,6 @@
 """What one export covers, and the results that several of its files share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -17,6 +17,10 @@ from aspectlens.progress import Progress, no_progress
 from aspectlens.study import Study
 from aspectlens.views.highlights import highlight
 from aspectlens.views.matrix import Matrix
+
+_TEXTS_AT_ONCE = 2_000
+
+Phrases = dict[str, dict[str, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -55,25 +59,35 @@ class Scope:
     @cached_property
     def records(self) -> pd.DataFrame:
         table = self.study.table
-        return table[table["id"].isin(self.ids)]
+        return table if len(self.ids) == len(table) else table[table["id"].isin(self.ids)]
 
     @cached_property
-    def spans(self) -> pd.DataFrame:
-        return self.study.spans(ids=self.ids)
+    def mentions(self) -> dict[str, int]:
+        """Per aspect, how many of the texts have a phrase."""
+        texts = self.study._texts
+        spans = texts.corrected.table("spans", texts.choose(self.ids))
+        counts = spans.groupby("aspect")["row"].nunique()
+        return {aspect: counts.get(at, 0) for at, aspect in enumerate(self.study.aspects)}
 
-    @cached_property
-    def phrases(self) -> dict[str, dict[str, list[str]]]:
+    def phrases(self, ids: list[str]) -> Phrases:
         """By id and aspect: the phrases in reading order, each once whatever its letter case."""
-        found: dict[str, dict[str, list[str]]] = {
-            text_id: {aspect: [] for aspect in self.study.aspects} for text_id in self.ids
-        }
+        found: Phrases = {text_id: {aspect: [] for aspect in self.study.aspects} for text_id in ids}
         seen = set()
-        for text_id, aspect, text in self.spans[["id", "aspect", "text"]].to_numpy():
+        for text_id, aspect, text in self.study.spans(ids=ids)[["id", "aspect", "text"]].to_numpy():
             phrase = " ".join(text.split())
             if (key := (text_id, aspect, phrase.casefold())) not in seen:
                 seen.add(key)
                 found[text_id][aspect].append(phrase)
         return found
+
+    def in_blocks(
+        self, stage: str, size: int = _TEXTS_AT_ONCE
+    ) -> Iterator[tuple[pd.DataFrame, Phrases]]:
+        """The records with their phrases. All at once, those would take more than the study."""
+        for first in range(0, len(self.ids), size):
+            self.progress(stage, first, len(self.ids))
+            block = slice(first, first + size)
+            yield self.records.iloc[block], self.phrases(self.ids[block])
 
     @cached_property
     def maps(self) -> list[MapData]:

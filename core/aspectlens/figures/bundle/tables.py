@@ -20,16 +20,20 @@ _JOINT_TERMS = 20
 
 def records(scope: Scope) -> pd.DataFrame:
     table = scope.records.drop(columns=["duplicate_of", ORIGINAL_FIELDS], errors="ignore")
+    joined = pd.concat(
+        pd.DataFrame(list(phrases.values())).map("; ".join)
+        for _, phrases in scope.in_blocks("Gathering the phrases")
+    )
     for position, aspect in enumerate(scope.study.aspects, start=list(table).index("text") + 1):
         name = f"{aspect}_phrases"
         while name in table:
             name += "_"
-        table.insert(position, name, ["; ".join(scope.phrases[id][aspect]) for id in scope.ids])
+        table.insert(position, name, joined[aspect].array)
     return with_marks(scope.study, table)
 
 
 def spans(scope: Scope) -> pd.DataFrame:
-    return scope.spans
+    return scope.study.spans(ids=scope.ids)
 
 
 def top_words(scope: Scope) -> pd.DataFrame:
