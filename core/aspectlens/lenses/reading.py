@@ -85,20 +85,18 @@ class Reading:
         bounds = [0]
         arrays: dict[str, Growing] = {}
         tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-        for part in parts:
+        for part in _renumbered(parts, vocabulary):
             first = len(bounds) - 1
             if not arrays:
                 arrays = {name: Growing(getattr(part, name), room) for name in _PER_WORD}
                 arrays["vectors"] = Growing(part.vectors, 0 if sources is None else len(sources))
-            merged = np.fromiter(map(vocabulary.__getitem__, part.terms), np.int32, len(part.terms))
-            renumbered = replace(part, term_ids=merged.take(part.term_ids))
             for start, end, back in _runs(first, len(part), sources):
                 if back:
                     start, end = first + start - back, first + end - back
                 edges = np.asarray((bounds if back else part.bounds)[start : end + 1])
                 for name, array in arrays.items():
                     within = slice(start, end) if name == "vectors" else slice(edges[0], edges[-1])
-                    array.extend((array.filled if back else getattr(renumbered, name))[within])
+                    array.extend((array.filled if back else getattr(part, name))[within])
                 bounds += (edges[1:] - edges[0] + bounds[-1]).tolist()
             for name, table in part.tables.items():
                 tables[name].append(table.assign(row=table["row"] + first))
@@ -243,6 +241,18 @@ def unit_rows(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Scale along the last axis to length 1. Zero rows stay zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
+
+
+def _renumbered(parts: Iterable[Reading], vocabulary: dict[str, int]) -> Iterator[Reading]:
+    """With ids in the vocabulary, which grows. Those that share the first's terms have them."""
+    first_terms: list[str] | None = None
+    for part in parts:
+        if part.terms is not first_terms:
+            merged = np.fromiter(map(vocabulary.__getitem__, part.terms), np.int32, len(part.terms))
+            if first_terms is None and len(vocabulary) == len(part.terms):
+                first_terms = part.terms
+            part = replace(part, term_ids=merged.take(part.term_ids))
+        yield part
 
 
 def _runs(first: int, size: int, sources: NDArray[np.intp] | None) -> list[tuple[int, int, int]]:

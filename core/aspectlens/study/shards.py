@@ -1,8 +1,8 @@
 """A reading as Parquet and .npy bytes, for a study's folder or for a worker's answer."""
 
 import io
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,28 +24,44 @@ def encode_shard(reading: Reading, put: Put) -> dict[str, Any]:
     def put_table(part: str, table: pd.DataFrame) -> Any:
         return put(part, "parquet", encode_table(table))
 
-    words = {column: getattr(reading, name) for column, name in _WORD_COLUMNS.items()}
     return {
         "records": len(reading),
-        "words": put_table("words", pd.DataFrame(words)),
+        "words": put("words", "parquet", _encode_words(reading)),
         "terms": put_table("terms", pd.DataFrame({"term": reading.terms}, dtype="str")),
         **{name: put(name, "npy", _encode_array(getattr(reading, name))) for name in _ARRAYS},
         "tables": {name: put_table(name, table) for name, table in reading.tables.items()},
     }
 
 
-def decode_shard(shard: Mapping[str, Any], get: Get) -> Reading:
+class Vocabulary(NamedTuple):
+    terms: list[str]
+    places: NDArray[np.int32]  # of one shard's own terms, among those
+
+
+def shared_vocabulary(shards: Sequence[Mapping[str, Any]], get: Get) -> list[Vocabulary]:
+    """One list of terms for all the shards. Arrow merges them far faster than Python can."""
+    columns = [_terms(shard, get) for shard in shards]
+    merged = pa.concat_arrays(columns).dictionary_encode()
+    terms, ends = merged.dictionary.to_pylist(), np.cumsum([len(own) for own in columns])
+    return [Vocabulary(terms, own) for own in np.split(merged.indices.to_numpy(), ends[:-1])]
+
+
+def decode_shard(
+    shard: Mapping[str, Any], get: Get, vocabulary: Vocabulary | None = None
+) -> Reading:
     """Raises ValueError for parts that do not belong together."""
+    terms, places = vocabulary or shared_vocabulary([shard], get)[0]
     words = _parquet(get(shard["words"]))
     arrays: dict[str, Any] = {
         **{name: words[column].to_numpy() for column, name in _WORD_COLUMNS.items()},
-        **{name: np.load(io.BytesIO(get(shard[name])), allow_pickle=False) for name in _ARRAYS},
+        **{name: _decode_array(get(shard[name])) for name in _ARRAYS},
     }
-    reading = Reading(
-        terms=_parquet(get(shard["terms"]))["term"].to_pylist(),
-        tables={name: decode_table(get(part)) for name, part in shard["tables"].items()},
-        **arrays,
-    )
+    arrays["term_ids"] = places.take(arrays["term_ids"])
+    tables = {
+        name: _parquet(get(part)).to_pandas(use_threads=False)
+        for name, part in shard["tables"].items()
+    }
+    reading = Reading(terms=terms, tables=tables, **arrays)
     if not (
         shard["records"] == len(reading) == len(reading.vectors)
         and reading.bounds[-1] == len(words) == len(reading.gates)
@@ -64,6 +80,31 @@ def decode_table(content: bytes) -> pd.DataFrame:
 
 def _parquet(content: bytes) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+
+
+def _terms(shard: Mapping[str, Any], get: Get) -> pa.Array:
+    return _parquet(get(shard["terms"]))["term"].cast(pa.large_string()).combine_chunks()
+
+
+def _encode_words(reading: Reading) -> bytes:
+    """As differences, and with no room for nulls, they are smaller and read twice as fast."""
+    columns = {column: pa.array(getattr(reading, name)) for column, name in _WORD_COLUMNS.items()}
+    schema = pa.schema(pa.field(name, own.type, nullable=False) for name, own in columns.items())
+    encodings = dict.fromkeys(["start", "end", "term"], "DELTA_BINARY_PACKED")
+    table, buffer = pa.table(columns, schema), io.BytesIO()
+    pq.write_table(
+        table, buffer, compression="zstd", use_dictionary=False, column_encoding=encodings
+    )
+    return buffer.getvalue()
+
+
+def _decode_array(content: bytes) -> NDArray[Any]:
+    """A view of the bytes, which `np.load` would copy. It cannot hold pickled objects."""
+    header = io.BytesIO(content)
+    np.lib.format.read_magic(header)
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+    values = np.frombuffer(content, dtype, offset=header.tell())
+    return values.reshape(shape, order="F" if by_column else "C")
 
 
 def _encode_array(array: NDArray[Any]) -> bytes:

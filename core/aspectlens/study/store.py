@@ -25,7 +25,13 @@ from aspectlens.study.folder import (
     read_manifest,
     writing,
 )
-from aspectlens.study.shards import decode_shard, decode_table, encode_shard, encode_table
+from aspectlens.study.shards import (
+    decode_shard,
+    decode_table,
+    encode_shard,
+    encode_table,
+    shared_vocabulary,
+)
 
 _SAVED_AT_ONCE = 2_000  # records
 _OPENING_THREADS = 3
@@ -109,8 +115,10 @@ def read_study(folder: Path) -> Contents:
 
 
 def read_contents(folder: Path, manifest: Manifest) -> Contents:
-    setup = read_setup(folder, manifest)
-    with expecting_format(folder):
+    get = partial(read_file, folder)
+    with expecting_format(folder), ThreadPoolExecutor(_OPENING_THREADS) as pool:
+        vocabularies = pool.submit(shared_vocabulary, manifest["shards"], get)
+        setup = read_setup(folder, manifest)
         if not manifest["shards"]:
             raise InputError(
                 f"No text of the study in {folder} is analysed yet. Wait for its job, "
@@ -118,11 +126,12 @@ def read_contents(folder: Path, manifest: Manifest) -> Contents:
             )
         if records_done(manifest) > len(setup.corpus):
             raise DamagedStudyError(folder, f"{MANIFEST} lists more results than records")
-        with ThreadPoolExecutor(_OPENING_THREADS) as pool:
-            get = partial(read_file, folder)
-            started = (pool.submit(decode_shard, shard, get) for shard in manifest["shards"])
-            shards = (one.result() for one in ahead(started, lambda: 2 * _OPENING_THREADS))
-            reading = join_shards(setup, shards)
+        started = (
+            pool.submit(decode_shard, shard, get, vocabulary)
+            for shard, vocabulary in zip(manifest["shards"], vocabularies.result(), strict=True)
+        )
+        shards = (one.result() for one in ahead(started, lambda: 2 * _OPENING_THREADS))
+        reading = join_shards(setup, shards)
         if reading.vectors.shape[1] != len(setup.lens.spaces):
             raise DamagedStudyError(folder, f"its results do not fit {MANIFEST}")
         return Contents(
