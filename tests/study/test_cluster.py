@@ -186,5 +186,5 @@ def test_impossible_wishes_are_explained(options, message):
 def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
 
-    with pytest.raises(al.InputError, match=r'pip install "aspectlens\[cluster\]"'):
+    with pytest.raises(al.InputError, match=r'pip install "\.\[cluster\]"'):
         al.analyze(REVIEWS, workers=2)

@@ -109,7 +109,8 @@ def open_cluster(workers: int | None, scheduler: str | None) -> Iterator[Cluster
         from distributed import Client
     except ImportError:
         raise InputError(
-            'Workers need Dask, which is not installed. Run: pip install "aspectlens[cluster]"'
+            "Workers need Dask, which is not installed. "
+            'In your clone of AspectLens, run: pip install ".[cluster]"'
         ) from None
     with ExitStack() as stack:
         stack.enter_context(_quiet_log())
