@@ -154,14 +154,15 @@ def _guess(
         is_worth_listing(reading.terms[at]) for at in np.flatnonzero(is_wanted)
     ]
     uses = np.flatnonzero(is_telling.take(reading.term_ids[:_WORDS_CONSULTED]))
+    consulted = min(int(reading.bounds.searchsorted(_WORDS_CONSULTED)), len(reading))
     weights = reading.gates[uses, aspect].astype(np.float32) ** 2 + 0.05
     users = sparse.csr_array(
-        (weights, (reading.term_ids[uses], rows_of(reading, uses))), (size, len(reading))
+        (weights, (reading.term_ids[uses], rows_of(reading, uses))), (size, consulted)
     )
-    vectors = reading.vectors[:, aspect].astype(np.float32)
+    vectors = reading.vectors[:consulted, aspect].astype(np.float32)
     has = np.asarray(vectors.any(axis=1))
     center = vectors.sum(axis=0) / max(has.sum(), 1)
-    has[doubted] = False
+    has[doubted[doubted < consulted]] = False
     # A common word's deviations cancel, so rare and telling words count for most.
     wanted = np.flatnonzero(is_wanted)
     users = users[wanted] * has

@@ -84,8 +84,10 @@ def map_into(folder: Path, progress: Progress) -> None:
         update_maps(folder, contents)
     is_large = len(contents.reading) >= phrase_terms.FEWEST_TO_KEEP
     if is_large and contents.setup.lens.kind != "keywords":
-        progress("Grouping the phrases", 0, 1)
-        Study(contents, folder).gap_map()  # which keeps its terms in the folder
+        study = Study(contents, folder)
+        for done, aspect in enumerate(study.aspects):
+            progress("Grouping the phrases", done, len(study.aspects))
+            study.group_sizes(aspect)  # which keeps its terms in the folder
 
 
 def _edits_from(folder: Path, setup: Setup) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """A study's matrices, and the user's edits to its groups of phrases."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,8 +92,11 @@ class Matrices:
     ) -> Matrix:
         default_rows, default_columns = default_sides(self._texts.lens.aspects)
         chosen = self._texts.choose(ids)
-        down, in_rows = self._largest(rows or default_rows, n, comparators, chosen)
-        across, in_columns = self._largest(columns or default_columns, n, comparators, chosen)
+        sides = rows or default_rows, columns or default_columns
+        largest = partial(self._largest, n=n, comparators=comparators, chosen=chosen)
+        # Side by side, since NumPy and Arrow do most of the work.
+        with ThreadPoolExecutor(1 if sides[0] == sides[1] else 2) as pool:
+            (down, in_rows), (across, in_columns) = pool.map(largest, sides)
         pairs = in_rows.merge(in_columns, on="row").sort_values("row", kind="stable")
         members = self._members(*pairs[["row", "place_x", "place_y"]].to_numpy().T)
         totals = np.full((len(down.labels), len(across.labels)), chosen.sum())

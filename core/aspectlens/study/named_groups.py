@@ -45,12 +45,10 @@ class NamedGroups:
     ) -> tuple[pd.Series, pd.DataFrame]:
         """The texts of the n groups with the most, and each pair of a row and a place in them."""
         pairs = self._pairs[chosen[self._pairs["row"]]]
-        texts = np.bincount(pairs["group"], minlength=len(self._names))
-        # Of two groups with equally many texts, the one that they name more often comes first.
-        uses = np.bincount(pairs["group"], pairs["uses"], len(self._names))
+        ranked, texts = self._ranked(pairs)
         named = {edit["name"] for edit in self.edits}
         best: list[int] = []
-        for group in np.lexsort((-uses, -texts))[: np.count_nonzero(texts)]:
+        for group in ranked:
             if len(best) == n:
                 break
             name = self._names[group]
@@ -58,15 +56,13 @@ class NamedGroups:
                 best.append(group)
         places = np.full(len(self._names), -1)
         places[best] = range(len(best))
-        pairs = pairs.assign(place=places[pairs["group"]])
+        found = places.take(pairs["group"])
         sizes = pd.Series(texts[best], self._names.take(best))
-        return sizes, pairs.loc[pairs["place"] >= 0, ["row", "place"]]
+        return sizes, pairs.loc[found >= 0, ["row"]].assign(place=found[found >= 0])
 
     def texts_per_group(self) -> pd.Series:
-        counts = self._pairs["group"].value_counts()
-        return counts.set_axis(self._names.take(counts.index.to_numpy()).rename("group")).rename(
-            "texts"
-        )
+        groups, texts = self._ranked(self._pairs)
+        return pd.Series(texts[groups], self._names.take(groups).rename("group"), name="texts")
 
     def texts_per_term(self, groups: Sequence[str]) -> pd.Series:
         uses = self.uses[self.terms["group"].isin(groups).to_numpy()[self.uses["term"]]]
@@ -92,12 +88,19 @@ class NamedGroups:
 
     @cached_property
     def _pairs(self) -> pd.DataFrame:
-        """Each row's groups, in order of first use: row, group, uses."""
+        """Each row's groups: row, group, uses."""
         size = max(len(self._names), 1)
         rows, groups = (self.uses[name].to_numpy(np.int64) for name in ("row", "group"))
-        which, pairs = pd.factorize(rows * size + groups)
+        pairs, uses = np.unique(rows * size + groups, return_counts=True)
         rows, groups = np.divmod(pairs, size)
-        return pd.DataFrame({"row": rows, "group": groups, "uses": np.bincount(which)})
+        return pd.DataFrame({"row": rows, "group": groups, "uses": uses})
+
+    def _ranked(self, pairs: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The groups that occur, largest first, and the number of texts of every group."""
+        texts = np.bincount(pairs["group"], minlength=len(self._names))
+        # Of two groups with equally many texts, the one that they name more often comes first.
+        uses = np.bincount(pairs["group"], pairs["uses"], len(self._names))
+        return np.lexsort((-uses, -texts))[: np.count_nonzero(texts)], texts
 
     def _having(self, terms: pd.DataFrame, column: str, names: list[str]) -> pd.DataFrame:
         found = terms[terms[column].isin(names)]

@@ -29,7 +29,8 @@ def group_terms(rows: Integers, uses: Integers, terms: pd.DataFrame) -> tuple[Ma
     """
     key_ids, keys = pd.factorize(terms["key"])
     parts = _parts(keys)
-    places, pairs = pd.factorize(rows * len(keys) + key_ids[uses])
+    used = rows * len(keys) + key_ids[uses]
+    pairs = np.unique(used, return_counts=True)[0]  # counting makes it sort, which beats hashing
     whole = ~_are_pieces(pairs, parts, len(keys))
     heads = _heads(keys, np.bincount(pairs[whole] % len(keys), minlength=len(keys)), parts)[key_ids]
     names = np.append(_names(terms["term"], key_ids, uses), _NONE)[heads]
@@ -37,7 +38,7 @@ def group_terms(rows: Integers, uses: Integers, terms: pd.DataFrame) -> tuple[Ma
         head=keys.array.take(heads, allow_fill=True, fill_value=""),
         group=terms["term"].array.take(names, allow_fill=True, fill_value=""),
     )
-    return whole[places] & (heads != _NONE)[uses], grouped
+    return whole[pairs.searchsorted(used)] & (heads != _NONE)[uses], grouped
 
 
 def _parts(keys: pd.Index) -> pd.DataFrame:
@@ -80,7 +81,7 @@ def _parts(keys: pd.Index) -> pd.DataFrame:
 
 
 def _are_pieces(pairs: Integers, parts: pd.DataFrame, size: int) -> Mask:
-    """Of pairs of row and key, those whose term only starts a far commoner one in the same text.
+    """Of sorted pairs of row and key, those that only start a far commoner term in the same text.
 
     Such a term is mostly a highlight cut short, as "blood" beside "blood pressure".
     """
@@ -89,7 +90,11 @@ def _are_pieces(pairs: Integers, parts: pd.DataFrame, size: int) -> Mask:
     starts = parts[parts["opens"] & (texts[parts["key"]] >= _WHOLE * texts[parts["part"]])]
     longer = np.isin(keys, starts["key"], kind="table")
     found = pd.DataFrame({"row": rows[longer], "key": keys[longer]}).merge(starts[["key", "part"]])
-    return pd.Series(pairs).isin(found["row"] * size + found["part"]).to_numpy()
+    shorter = (found["row"] * size + found["part"]).to_numpy()
+    places = pairs.searchsorted(shorter).clip(max=len(pairs) - 1)
+    pieces = np.zeros(len(pairs), dtype=bool)
+    pieces[places[pairs[places] == shorter]] = True
+    return pieces
 
 
 def _heads(keys: pd.Index, texts: Integers, parts: pd.DataFrame) -> Integers:
