@@ -8,6 +8,7 @@ from aspectlens import Study
 from aspectlens.corpus.report import counted
 from aspectlens.figures import heat_map, printed
 from aspectlens.figures.markup import aspect_key
+from aspectlens.figures.trends import TREND_HINT, trend_panels
 from aspectlens.study.matrices import default_sides
 from aspectlens.views.matrix import PERIODS, Matrix
 from pages.shared import state
@@ -19,7 +20,6 @@ from pages.shared.widgets import clickable, download, label, notice, small
 _TEXTS_LISTED = 30
 _TERMS_LISTED = 40
 _MOST_CHOICES = 1_000
-_CHARTS_IN_A_ROW = 3
 
 
 def ask_for_matrix(study: Study, ids: list[str]) -> Matrix | None:
@@ -112,15 +112,9 @@ def show_trends(study: Study, matrix: Matrix) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Trend", anchor=False)
         download("trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
-    small(heat_map.TREND_HINT)
-    ticks = heat_map.trend_ticks(matrix)
-    for index, (aspect, lines) in enumerate(heat_map.trend_lines(matrix).items()):
-        if index % _CHARTS_IN_A_ROW == 0:
-            places = st.columns(_CHARTS_IN_A_ROW, gap="medium")
-        with places[index % _CHARTS_IN_A_ROW], st.container(gap="xsmall"):
-            st.html(aspect_key(study, aspect) + heat_map.trend_verdicts(lines))
-            chart = heat_map.trend_chart(lines, ticks)
-            st.plotly_chart(chart, key=f"trend {index}", config={"displayModeBar": False})
+    small(TREND_HINT)
+    headings = {aspect: aspect_key(study, aspect) for aspect in matrix.rows.labels}
+    clickable(trend_panels(matrix, headings), key="trends")
 
 
 def show_editor(study: Study) -> None:

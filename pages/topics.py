@@ -4,9 +4,10 @@ import streamlit as st
 
 from aspectlens import Study, Topics
 from aspectlens.corpus.report import counted
-from aspectlens.figures import discovered, heat_map, printed
+from aspectlens.figures import discovered, printed
 from aspectlens.figures.markup import as_html
 from aspectlens.figures.printed.discovered import topic_sizes_figure
+from aspectlens.figures.trends import TREND_HINT, trend_panels
 from aspectlens.lenses.typed_keywords import format_keywords
 from aspectlens.topics.fitting import FEWEST_TOPICS, MOST_TOPICS, handy_count
 from aspectlens.views.matrix import PERIODS, Matrix
@@ -17,7 +18,7 @@ from pages.shared.heat_maps import exact_switch, show_heat_map
 from pages.shared.language_model import show_language_model
 from pages.shared.widgets import asset, clickable, download, small, switch
 
-_CHARTS_IN_A_ROW, _CHARTS = 3, 6
+_CHARTS = 6
 _TYPICAL_TEXTS = 2
 
 
@@ -147,20 +148,12 @@ def show_trends(matrix: Matrix) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Trend", anchor=False)
         download("topic-trend", figure=lambda: printed.trend_figure(matrix), table=matrix.trends)
-    small(f"The topics that move most come first. {heat_map.TREND_HINT}")
-    lines, ticks = heat_map.trend_lines(matrix), heat_map.trend_ticks(matrix)
+    small(f"The topics that move most come first. {TREND_HINT}")
     moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")
     offered: list[str] = moving["row"].tolist()
     names = st.multiselect("Topics shown", offered, offered[:_CHARTS])
-    for index, name in enumerate(names):
-        if index % _CHARTS_IN_A_ROW == 0:
-            places = st.columns(_CHARTS_IN_A_ROW, gap="medium")
-        with places[index % _CHARTS_IN_A_ROW], st.container(gap="xsmall"):
-            st.html(f"<b>{as_html(name)}</b>{heat_map.trend_verdicts(lines[name])}")
-            top = matrix.ceiling
-            chart = heat_map.trend_chart(lines[name], ticks)
-            chart.update_yaxes(range=[-0.04 * top, 1.04 * top], dtick=top / 2)
-            st.plotly_chart(chart, key=f"trend {index}", config={"displayModeBar": False})
+    headings = {name: f"<b>{as_html(name)}</b>" for name in names}
+    clickable(trend_panels(matrix, headings), key="trends")
 
 
 with frame("Topics", "What are these texts about? For when you do not yet know what to look for."):

@@ -8,6 +8,7 @@ from matplotlib.text import Text
 
 import aspectlens as al
 from aspectlens.figures import heat_map, printed, topics
+from aspectlens.figures.trends import trend_panels
 
 AWKWARD = '<i x="1">$a_b_c$ & *b*'
 
@@ -69,10 +70,10 @@ def test_names_and_values_stay_text_everywhere(marked_study):
     ):
         assert name in Page(html).text
         assert "i" not in dict(Page(html).tags)
-    lines = heat_map.trend_lines(by_number)[name]
-    assert name in Page(heat_map.trend_verdicts(lines)).text
-    for chart in (heat_map.trend_chart(lines, []), topics.topic_plot(study.topic_plot())):
-        assert "<i" not in str(chart.to_dict())
+    assert "<i" not in str(topics.topic_plot(study.topic_plot()).to_dict())
+    charts = Page(trend_panels(by_number, {name: ""}))
+    assert name in charts.text
+    assert "i" not in dict(charts.tags)
     for figure in (
         printed.matrix_figure(matrix),
         printed.trend_figure(by_number),
@@ -125,3 +126,14 @@ def test_each_kind_of_topic_has_its_own_symbol(reviews):
 def test_a_trained_lens_has_no_topic_plot(trials):
     with pytest.raises(al.InputError, match="keyword lens"):
         trials.topic_plot()
+
+
+def test_a_trend_chart_puts_each_share_at_its_place_and_leaves_out_thin_columns(marked_study):
+    texts = ["[food:soup]"] * 6 + ["rain"] * 9 + ["[food:soup]"]
+    study = marked_study(texts, ["food"], [], visit=[1] * 5 + [2] * 5 + [4] * 5 + [5])
+
+    chart = Page(trend_panels(study.matrix("visit"), {"food": ""}))
+
+    dots = [(float(at["cx"][:-1]), float(at["cy"][:-1])) for at in chart.having("r", "3.5")]
+    assert dots == [(0, 0), (25, 80), (75, 100)]
+    assert "mentions, 2: 20%" in chart.text

@@ -85,12 +85,12 @@ def test_only_an_ordered_column_has_a_trend(show, reviews):
 
     screen.widget("selectbox", "Split by").select("branch").run()
     assert "Quay" in screen.html["matrix"]
-    assert "too few texts" not in screen.text
+    assert "trends" not in screen.html
 
     screen.widget("selectbox", "Split by").select("date").run()
     screen.widget("selectbox", "Period").select("month").run()
     assert "2025-07" in screen.html["matrix"]
-    assert "too few texts" in screen.text
+    assert "too few texts" in screen.html["trends"]
 
 
 def test_a_lens_without_sentiment_shows_none(show, marked_study):

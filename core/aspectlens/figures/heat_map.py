@@ -1,14 +1,12 @@
-"""A matrix for the dashboard: a table of buttons, the texts behind a cell, and trends."""
+"""A matrix for the dashboard: a table of buttons, and the texts behind a cell."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import combinations, groupby
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from aspectlens.corpus.report import counted
 from aspectlens.figures import palette
@@ -18,21 +16,15 @@ from aspectlens.figures.records import headline, short_detail
 from aspectlens.study import Study
 from aspectlens.study.texts import NEUTRAL
 from aspectlens.views.facets import is_ordered
-from aspectlens.views.matrix import MOST_VALUES, TOO_FEW, Matrix
+from aspectlens.views.matrix import MOST_VALUES, Matrix
 from aspectlens.views.terms import content_words, distinct_phrases
 
 _PLAIN = palette.color(0)
-_FEWEST_TO_SHADE = 5  # one text of one is 100%, and should not be the darkest cell
+FEWEST_TO_SHADE = 5  # one text of one is 100%, and should not be the darkest cell
 _DARKEST = 0.6  # text keeps its contrast up to this opacity
 _PHRASES_PER_TEXT = 4
-_MOST_TICKS = 5
 _MOST_SPLITS = 4
-_DASHES = ("solid", "dash", "dot", "dashdot")
 _INTERVAL = re.compile(r", with its [^.]* interval")
-TREND_HINT = (
-    "Is each share rising or falling? The true share is likely to lie within the band. "
-    f"Lines leave out the columns of fewer than {_FEWEST_TO_SHADE} texts."
-)
 
 
 @dataclass(frozen=True)
@@ -42,17 +34,6 @@ class Cell:
     opacity: float
     lines: list[str]  # the main number first; none where there is nothing to count
     name: str
-
-
-@dataclass(frozen=True)
-class Line:
-    """One row's shares along ordered columns, where it has any."""
-
-    name: str
-    color: str
-    style: int
-    points: pd.DataFrame  # column, place, texts, of, share, low, high
-    verdict: str
 
 
 def usual_matrices(study: Study, ids: Sequence[str]) -> list[Matrix]:
@@ -84,20 +65,20 @@ def cell_of(matrix: Matrix, row: int, column: int) -> Cell:
     if matrix.kind == "gaps":
         opacity = _DARKEST * np.sqrt(count / max(matrix.counts.max(), 1))
         return Cell(count, _PLAIN, opacity, [f"{count:,}"] if count else [], name)
-    color = _color(matrix, matrix.sentiment(row, column))
+    color = sentiment_color(matrix, matrix.sentiment(row, column))
     if not total:
         return Cell(0, color, 0, [], name)
     share, low, high = (100 * values[row, column] for values in matrix.shares)
     lines = [f"{share:.0f}%", f"({low:.0f}–{high:.0f})", f"{count:,} of {total:,}"]
-    opacity = _DARKEST * share / 100 / matrix.ceiling * (total >= _FEWEST_TO_SHADE)
+    opacity = _DARKEST * share / 100 / matrix.ceiling * (total >= FEWEST_TO_SHADE)
     return Cell(count, color, opacity, lines, name)
 
 
 def caption(matrix: Matrix, *, intervals: bool = True) -> str:
     note = matrix.note if intervals else _INTERVAL.sub("", matrix.note)
-    if matrix.kind == "gaps" or not np.isin(matrix.totals, range(1, _FEWEST_TO_SHADE)).any():
+    if matrix.kind == "gaps" or not np.isin(matrix.totals, range(1, FEWEST_TO_SHADE)).any():
         return note
-    return f"{note} Shares of fewer than {_FEWEST_TO_SHADE} texts are not shaded."
+    return f"{note} Shares of fewer than {FEWEST_TO_SHADE} texts are not shaded."
 
 
 def matrix_html(study: Study, matrix: Matrix) -> str:
@@ -152,93 +133,7 @@ def term_chips(study: Study, aspect: str, texts: pd.Series, most: int) -> str:
     return f'<div class="al-phrases">{phrase_chips(study, aspect, chips, most=most)}</div>'
 
 
-def trend_lines(matrix: Matrix) -> dict[str, list[Line]]:
-    """Per aspect, a line for each of its rows."""
-    trends, table = matrix.trends(), matrix.table()
-    width = len(matrix.columns.labels)
-    lines: dict[str, list[Line]] = {}
-    for row, (aspect, sentiment, _, p, verdict) in enumerate(trends.to_numpy()):
-        points = table.iloc[row * width : (row + 1) * width].assign(place=matrix.columns.places)
-        if verdict != TOO_FEW:
-            verdict += " (p < 0.001)" if p < 0.001 else f" (p = {p:.{3 if p < 0.1 else 2}f})"
-        own = lines.setdefault(aspect, [])
-        color = _color(matrix, sentiment)
-        name = sentiment or ("mentions" if matrix.rows.name == "aspect" else "texts")
-        own.append(Line(name, color, len(own), points.dropna(), verdict))
-    return lines
-
-
-def trend_ticks(matrix: Matrix) -> list[tuple[float, str]]:
-    """Places and labels from the first on, far enough apart to be read."""
-    places = np.asarray(matrix.columns.places, dtype=float)
-    longest = max(map(len, matrix.columns.labels))
-    apart = (np.nanmax(places) - np.nanmin(places)) / (_MOST_TICKS if longest < 5 else 3.2)
-    ticks: list[tuple[float, str]] = []
-    for place, label in zip(places, matrix.columns.labels, strict=True):
-        if not np.isnan(place) and (not ticks or place - ticks[-1][0] >= apart):
-            ticks.append((place, label))
-    return ticks
-
-
-def trend_caption(matrix: Matrix) -> str:
-    return (
-        f"Shares along {matrix.columns.name}, with 95% Wilson intervals as bands. Cochran–Armitage "
-        "test for a steady rise or fall; p is adjusted for the number of lines (Holm)."
-    )
-
-
-def trend_chart(lines: Sequence[Line], ticks: Sequence[tuple[float, str]]) -> go.Figure:
-    bands, curves = [], []
-    for line in lines:
-        points = line.points[line.points["of"] >= _FEWEST_TO_SHADE]
-        bands.append(
-            go.Scatter(
-                x=[*points["place"], *points["place"][::-1]],
-                y=[*points["high"], *points["low"][::-1]],
-                mode="none",
-                fill="toself",
-                fillcolor=_rgba(line.color, 0.16),
-                hoverinfo="skip",
-            )
-        )
-        curves.append(
-            go.Scatter(
-                x=points["place"],
-                y=points["share"],
-                text=[escape(_described(line, point), False) for _, point in points.iterrows()],
-                hovertemplate="%{text}<extra></extra>",
-                mode="lines+markers",
-                line={"color": line.color, "dash": _DASHES[line.style % len(_DASHES)]},
-                marker={
-                    "symbol": palette.marker(line.style)[0],
-                    "size": 7 if len(points) < 20 else 4,
-                },
-            )
-        )
-    return go.Figure([*bands, *curves]).update_layout(
-        height=190,
-        margin={"l": 0, "r": 8, "t": 4, "b": 0},
-        showlegend=False,
-        xaxis={
-            "tickvals": [place for place, _ in ticks],
-            "ticktext": [escape(label, quote=False) for _, label in ticks],
-            "fixedrange": True,
-        },
-        yaxis={"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.25, "fixedrange": True},
-    )
-
-
-def trend_verdicts(lines: Sequence[Line]) -> str:
-    """The chart's legend, with each line's verdict."""
-    items = (
-        f'<li><i style="border-top: 3px {("solid", "dashed", "dotted")[min(line.style, 2)]} '
-        f'{line.color}"></i><b>{as_html(line.name)}</b>: {as_html(line.verdict)}</li>'
-        for line in lines
-    )
-    return f'<ul class="al-verdicts">{"".join(items)}</ul>'
-
-
-def _color(matrix: Matrix, sentiment: str) -> str:
+def sentiment_color(matrix: Matrix, sentiment: str) -> str:
     side = matrix.columns if matrix.kind == "sentiments" else matrix.rows
     sentiments = list(dict.fromkeys(side.sentiments))
     if sentiments[-1:] == [NEUTRAL]:  # the matrix's own addition to the lens's list
@@ -248,13 +143,6 @@ def _color(matrix: Matrix, sentiment: str) -> str:
 
 def _rgba(color: str, opacity: float) -> str:
     return f"rgba({','.join(map(str, bytes.fromhex(color[1:])))},{opacity:.2f})"
-
-
-def _described(line: Line, point: pd.Series) -> str:
-    return (
-        f"{line.name}, {point['column']}: {point['share']:.0%} "
-        f"({point['low']:.0%} to {point['high']:.0%}), {point['texts']:,} of {point['of']:,}"
-    )
 
 
 def _heading(matrix: Matrix, side: str, label: str, texts: int) -> str:
@@ -270,7 +158,7 @@ def _cell_html(matrix: Matrix, row: int, column: int) -> str:
         return '<td class="gap" aria-label="no texts"></td>'
     content = f"<b>{cell.lines[0]}</b> " + "".join(f"<small>{x}</small>" for x in cell.lines[1:])
     few = ' class="few"' * (
-        matrix.kind != "gaps" and int(matrix.totals[row, column]) < _FEWEST_TO_SHADE
+        matrix.kind != "gaps" and int(matrix.totals[row, column]) < FEWEST_TO_SHADE
     )
     if not cell.count:
         return f"<td{few}><div>{content}</div></td>"

@@ -9,12 +9,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from aspectlens.figures import palette
-from aspectlens.figures.heat_map import (
-    Line,
-    trend_caption,
-    trend_lines,
-    trend_ticks,
-)
 from aspectlens.figures.printed.canvas import (
     BODY,
     GREY,
@@ -26,6 +20,7 @@ from aspectlens.figures.printed.canvas import (
 )
 from aspectlens.figures.printed.fonts import shortened, width_of
 from aspectlens.figures.printed.rendering import print_settings
+from aspectlens.figures.trends import Line, trend_caption, trend_lines, trend_ticks
 from aspectlens.views.matrix import Matrix
 
 _LINE = SMALL * LEADING
