@@ -108,11 +108,16 @@ def _pages(table: pd.DataFrame) -> Iterator[list[_Column]]:
 def _columns(name: str, values: pd.Series) -> Iterator[_Column]:
     heading, parts = _cellfuls(_cell_text(name))[0], 1
     if values.dtype.kind == "O":
-        long = (text for text in map(str, values) if len(text) > _SURE_TO_FIT)
-        parts = max((len(_cellfuls(_cell_text(text))) for text in long), default=1)
+        parts = max((len(_cellfuls(_cell_text(text))) for text in _long_texts(values)), default=1)
     yield _Column(heading, values, 0)
     for part in range(1, parts):
         yield _Column(f"{heading} (part {part + 1})", values, part)
+
+
+def _long_texts(values: pd.Series) -> Iterator[str]:
+    if isinstance(values.dtype, pd.StringDtype):  # this spares making an object of each
+        values = values[values.str.len().fillna(0) > _SURE_TO_FIT]
+    return (text for text in map(str, values) if len(text) > _SURE_TO_FIT)
 
 
 def _cells(column: _Column, rows: slice) -> tuple[list[Any], NDArray[np.intp]]:

@@ -1,6 +1,7 @@
 """What one export covers, and the results that several of its files share."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -112,7 +113,8 @@ class Scope:
     @cached_property
     def summaries(self) -> list[Section]:
         """Overall, per aspect, and for harsh and lenient reviewers. None without the model."""
-        study, words = self.study, usual_length(self.study)
+        # The index of all sentences is larger than the study, so a copy takes it away again.
+        study, words = copy(self.study), usual_length(self.study)
         try:
             sections = per_aspect(study, self.ids, words, progress=self.progress)
         except InputError as error:
