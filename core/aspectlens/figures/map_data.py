@@ -53,12 +53,7 @@ def map_data(
             most = len(palette.MANY_COLORS if by_topic else palette.COLORS)
             values, categories = _commonest(values, most)
         points["value"] = values.loc[points["id"]].to_numpy()
-    regions = (
-        points[points["region"] != ""]
-        .groupby("region", as_index=False)
-        .agg(x=("x", "median"), y=("y", "median"), texts=("id", "size"))
-        .sort_values("texts", ascending=False, kind="stable")
-    )
+    regions = _regions(points)
     color = palette.color(study.lens.spaces.index(aspect))
     colors = _category_colors(categories, study.lens.sentiments)
     by_umap = not preview and study._texts.layout(aspect).by_umap
@@ -75,6 +70,16 @@ def _category_colors(categories: list[str], sentiments: list[str]) -> dict[str, 
         name: palette.MUTED if name == OTHER else palette.MANY_COLORS[index]
         for index, name in enumerate(categories)
     }
+
+
+def _regions(points: pd.DataFrame) -> pd.DataFrame:
+    """Largest first, each at its middlemost text. The very middle may lie between two islands."""
+    named = points.loc[points["region"] != "", ["region", "x", "y"]].reset_index(drop=True)
+    places = named.groupby("region")[["x", "y"]]
+    distances = ((named[["x", "y"]] - places.transform("median")) ** 2).sum(axis=1)
+    middles = named.loc[distances.groupby(named["region"]).idxmin()]
+    middles["texts"] = places.size().to_numpy()
+    return middles.sort_values("texts", ascending=False, kind="stable")
 
 
 def _commonest(values: pd.Series, most: int) -> tuple[pd.Series, list[str]]:
