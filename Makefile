@@ -7,8 +7,10 @@ BIN := $(VENV)/bin
 run: setup
 	$(BIN)/aspectlens --demo $(ARGS)
 
+# In the folders' order, each worker starts the dashboard for the browser tests only once.
 test: setup
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile \
+		--no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -37,8 +37,8 @@ class Writer:
         self._marks: dict[str, Any] = {name: config.get(name) for name in _MARKS}
         self._longest = min(_LONGEST_INPUT, config.get("max_position_embeddings", _LONGEST_INPUT))
         verbosity = logging.get_verbosity()
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()
+        logging.set_verbosity_error()
         try:
             self._tokenizer = load_tokenizer(model)
             self._tokenizer.enable_truncation(self._longest)
@@ -60,7 +60,7 @@ class Writer:
         finally:
             logging.set_verbosity(verbosity)
         # A model's own settings are for the length of the summaries that it was trained on.
-        network.generation_config = GenerationConfig(**self._marks)  # type: ignore[no-untyped-call]
+        network.generation_config = GenerationConfig(**self._marks)
         self.network: Any = network.to(best_device()).eval()
 
     def prompt(self, text: str, keywords: Sequence[str]) -> str:
