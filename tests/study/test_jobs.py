@@ -29,6 +29,22 @@ folder.Writer.put = put_then_die
 main()
 """
 
+# Ends while its job is between two reports of progress, and has more to hand to a pool.
+ENDING_PROGRAM = """
+import threading, time
+from concurrent.futures import ThreadPoolExecutor
+from aspectlens.study.background import Job
+
+started = threading.Event()
+def work(progress):
+    with ThreadPoolExecutor() as pool:
+        while True:
+            pool.submit(time.sleep, 0.01).result()
+            started.set()
+Job(work)
+started.wait()
+"""
+
 
 @pytest.fixture
 def small_shards(monkeypatch):
@@ -145,11 +161,18 @@ def test_a_cancelled_job_keeps_its_finished_shards(
     assert texts_read == corpus.table["text"].tolist()
 
 
-def test_a_failing_job_gives_a_message():
+def test_a_failing_job_gives_a_message(caplog):
     job = Job(lambda progress: 1 / 0)
     job.wait(10)
 
     assert "ZeroDivisionError" in job.error
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_job_ends_quietly_with_its_program():
+    ended = subprocess.run([sys.executable, "-c", ENDING_PROGRAM], capture_output=True, text=True)
+
+    assert (ended.returncode, ended.stderr) == (0, "")
 
 
 def test_added_records_alone_are_read_and_old_points_stay(demo_study, trials, tmp_path, texts_read):

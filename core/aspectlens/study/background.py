@@ -54,7 +54,9 @@ class Job:
         except InputError as error:
             self.error = str(error)
         except Exception as error:
-            _log.exception("A job failed")
+            # Python closes its thread pools before `atexit` can cancel the job that uses one.
+            if not (isinstance(error, RuntimeError) and str(error).endswith("shutdown")):
+                _log.exception("A job failed")
             self.error = (
                 f"The work stopped unexpectedly ({type(error).__name__}: {error}). "
                 "What was finished is kept; the terminal has the details."
