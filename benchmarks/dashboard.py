@@ -77,7 +77,8 @@ class Visit:
         options = self.page.get_by_role("option")
         found = options.nth(option) if isinstance(option, int) else options.filter(has_text=option)
         self.time(what, selector, found.first.click)
-        self.page.keyboard.press("Escape")
+        if options.count():  # with its list closed, Escape would clear the choice
+            self.page.keyboard.press("Escape")
 
     def click_each(self, what: str, selector: str, buttons: Locator) -> None:
         for number in range(1, _REPEATS + 1):
