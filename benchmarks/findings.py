@@ -74,15 +74,17 @@ def speed(data: Path, repeats: int) -> None:
     al.analyze(texts[:20], "pico").findings()
     timings = []
     for _ in range(repeats):
+        before = time.perf_counter()
         study = al.analyze(texts, "pico")
-        clock, started = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         cells(view_of(study), range(len(study)))
-        for_arms = time.process_time() - started
+        for_arms = time.perf_counter() - started
         study.findings()
-        timings.append((time.perf_counter() - clock, time.process_time() - started, for_arms))
-    seconds, cpu, for_arms = map(statistics.median, zip(*timings, strict=True))
-    print(f"Findings of {len(texts):,} abstracts: {seconds:.0f} s, {cpu:.0f} CPU seconds")
-    print(f"Of those, the table of studies: {for_arms:.0f} CPU seconds")
+        timings.append((time.perf_counter() - started, for_arms, started - before))
+    seconds, for_arms, analysis = map(statistics.median, zip(*timings, strict=True))
+    print(f"Findings of {len(texts):,} abstracts: {seconds:.0f} s")
+    print(f"Of those, the table of studies: {for_arms:.0f} s")
+    print(f"Their analysis: {analysis:.0f} s")
     study.add_finding("0", 0, "pain", "decreased")
     started_again = time.process_time()
     study.findings()

@@ -1,6 +1,7 @@
 import pytest
 
 import aspectlens as al
+from aspectlens._util import processes
 from aspectlens.features import findings
 from aspectlens.features.findings.tokens import tokenize
 from tests.features.findings.trials import DEATHS, TABLE, TRIALS
@@ -63,6 +64,17 @@ def test_row_order_changes_nothing(study):
     assert backwards.sort_values("id", kind="stable", ignore_index=True).equals(
         study.findings().sort_values("id", kind="stable", ignore_index=True)
     )
+
+
+def test_several_processes_read_what_one_does(study, monkeypatch):
+    alone = study.findings(), study.characteristics()
+    monkeypatch.setattr(processes, "FEWEST_SHARED", 2)
+    monkeypatch.setattr(processes, "_BATCH", 2)
+
+    shared = al.analyze(TABLE)
+
+    assert shared.findings().equals(alone[0])
+    assert shared.characteristics().equals(alone[1])
 
 
 def test_a_correction_rereads_only_its_own_record(study, monkeypatch):

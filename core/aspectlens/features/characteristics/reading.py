@@ -1,12 +1,13 @@
 """What one record says of its study, read once and kept until its highlights change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from aspectlens._util.arrays import Rows
+from aspectlens._util.processes import map_batches
 from aspectlens.features.characteristics.arms import arms_of, with_alternatives
 from aspectlens.features.characteristics.design import (
     HEADINGS,
@@ -28,6 +29,8 @@ from aspectlens.features.characteristics.report import Phrase, Report
 from aspectlens.store.spans import FIELDS
 from aspectlens.store.view import CorrectedView
 
+_Highlight = tuple[str, str, int, int]  # aspect, field, start and end
+
 
 class Reading(NamedTuple):
     """The phrases behind each cell of a record's row. What was not found has none."""
@@ -42,11 +45,11 @@ class Reading(NamedTuple):
 
 def read_record(
     report: Report,
-    highlights: Iterable[tuple[str, str, int, int]],
+    highlights: Iterable[_Highlight],
     types: str = "",
     headings: str = "",
 ) -> Reading:
-    """Read a record from its highlights, each an aspect, a field, a start and an end."""
+    """Read a record from its highlights, its publication types and its subject headings."""
     if not report.sentences:
         return Reading()
     places: dict[str, list[Place]] = defaultdict(list)
@@ -97,7 +100,7 @@ def readings(view: CorrectedView, rows: Iterable[int]) -> dict[int, Reading]:
 def report_of(view: CorrectedView, row: int, title: str, text: str) -> Report:
     """A record's sentences are found once, for its cells and for its links."""
     reports: dict[int, Report] = view.records.cache.get("reports", dict)
-    return reports.setdefault(row, Report(title, text))
+    return reports.get(row) or reports.setdefault(row, Report(title, text))
 
 
 def indexing(view: CorrectedView, rows: Rows) -> Iterator[tuple[str, str]]:
@@ -115,8 +118,15 @@ def _read(view: CorrectedView, rows: Rows) -> Iterator[tuple[int, Reading]]:
     columns = (spans[name].tolist() for name in ("row", "aspect", "in_title", "start", "end"))
     for row, aspect, in_title, start, end in zip(*columns, strict=True):
         highlights[row].append((view.lens.aspects[aspect], FIELDS[not in_title], start, end))
-    for (row, *fields), own in zip(view.records.fields(rows), indexing(view, rows), strict=True):
-        yield row, read_record(report_of(view, row, *fields), highlights[row], *own)
+    records = [
+        (report_of(view, row, *fields), highlights[row], *own)
+        for (row, *fields), own in zip(view.records.fields(rows), indexing(view, rows), strict=True)
+    ]
+    yield from zip(rows.tolist(), map_batches(_read_records, records), strict=True)
+
+
+def _read_records(records: Sequence[tuple[Report, list[_Highlight], str, str]]) -> list[Reading]:
+    return [read_record(*record) for record in records]
 
 
 def _some(phrase: Phrase | None) -> tuple[Phrase, ...]:

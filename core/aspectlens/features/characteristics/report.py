@@ -87,11 +87,7 @@ class Sentence(NamedTuple):
 class Report:
     def __init__(self, title: str, text: str) -> None:
         self.fields = {"title": title, "text": text}
-
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        title, text = self.fields.values()
-        return [*_title_sentences(title), *_text_sentences(text, has_title=bool(title.strip()))]
+        self.sentences = [*_title_sentences(title), *_text_sentences(text, bool(title.strip()))]
 
     @cached_property
     def _starts(self) -> list[tuple[bool, int]]:

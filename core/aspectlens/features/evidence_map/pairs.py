@@ -8,7 +8,7 @@ from aspectlens._util.progress import Progress
 from aspectlens.features.characteristics import cells, design
 from aspectlens.features.characteristics.edits import edits, studies
 from aspectlens.features.characteristics.phrases import INTERVENTION, OUTCOME
-from aspectlens.features.characteristics.report import Report
+from aspectlens.features.characteristics.reading import report_of
 from aspectlens.features.evidence_map.counts import Pair
 from aspectlens.features.evidence_map.naming import concepts_of
 from aspectlens.features.evidence_map.reading import Record, own_arms, read_pairs
@@ -63,7 +63,7 @@ def _tested(view: CorrectedView, rows: list[int], reviews: bool, progress: Progr
         kind = record.design or design.RANDOMIZED * (names[row] in trials)
         own = [
             Pair(names[row], view.ids[row], kind, size, *rest)
-            for rest in read_pairs(record, Report(title, text), arms, outcomes)
+            for rest in read_pairs(record, report_of(view, row, title, text), arms, outcomes)
         ]
         if not own:
             left_out[_NO_OUTCOME if own_arms(record, arms) else _NO_ARM].append(view.ids[row])

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from aspectlens._util.errors import InputError
+from aspectlens._util.processes import map_batches
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens.features.characteristics import cells, reads_trials
 from aspectlens.features.findings import edits
 from aspectlens.features.findings.edits import FINDINGS, SENTENCES
 from aspectlens.features.findings.finding import CERTAIN, Finding
-from aspectlens.features.findings.model import load_model
 from aspectlens.features.findings.reading import read_findings, records_of
 from aspectlens.store import Content, StudyStore
 from aspectlens.store.log import Entry
@@ -26,7 +26,7 @@ from aspectlens.store.view import CorrectedView
 
 _TYPES = dict.fromkeys(["id", *Finding._fields], "str")
 _TYPES |= {"start": "int64", "end": "int64", "score": "float64"}
-_RECORDS_AT_ONCE = 250
+_RECORDS_AT_ONCE = 500
 
 # Given a record's findings and its text: the one to take out, and the one to put in its place.
 _Edit = Callable[[list[Finding], str], tuple[Finding | None, Finding | None]]
@@ -81,7 +81,7 @@ def _read(view: CorrectedView, rows: list[int], progress: Progress) -> dict[int,
         if missing := [row for row in part if kept[row][0] != sources[row]]:
             progress("Reading the findings", first, len(rows))
             records = list(records_of(view, np.array(missing), read))
-            for row, own in zip(missing, read_findings(records, load_model()), strict=True):
+            for row, own in zip(missing, map_batches(read_findings, records), strict=True):
                 known[row] = kept[row] = sources[row], own
         found |= {row: list(own) for row, (_, own) in kept.items()}
     return found

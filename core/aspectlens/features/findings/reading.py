@@ -15,7 +15,7 @@ from aspectlens.features.findings.candidates import Candidate, Record, candidate
 from aspectlens.features.findings.clauses import denies_a_difference, subject_of
 from aspectlens.features.findings.contrasts import compares_groups
 from aspectlens.features.findings.finding import EFFECTS, NO_DIFFERENCE, OPPOSITE, Finding
-from aspectlens.features.findings.model import FindingsModel
+from aspectlens.features.findings.model import FindingsModel, load_model
 from aspectlens.features.findings.outcomes import OutcomeWords
 from aspectlens.store.view import CorrectedView
 from aspectlens.text.stop_words import content_words
@@ -49,7 +49,8 @@ def records_of(view: CorrectedView, rows: Rows, cells: Mapping[int, Reading]) ->
         )
 
 
-def read_findings(records: Sequence[Record], model: FindingsModel) -> list[list[Finding]]:
+def read_findings(records: Sequence[Record]) -> list[list[Finding]]:
+    model = load_model()
     chosen = [_chosen(record, model) for record in records]
     effects = iter(model.effects([one.statement for own in chosen for one in own]).tolist())
     found = [_findings(own, [next(effects) for _ in own]) for own in chosen]
