@@ -30,6 +30,8 @@ class Annotations:
     - `spans`, from every lens: row, in_title, aspect, start, end, score.
     - `opinions`, where the lens has them: row, in_title, start, end, aspect, sentiment, score.
       Sentiment -1 is neutral.
+    - `clauses`, likewise: every clause with its sentiment as a whole, and no aspect. Records that
+      an earlier release analysed have none.
     - `labels`, likewise, one per record: row, aspect, sentiment.
     """
 

@@ -84,6 +84,12 @@ def test_a_highlight_keeps_its_negation(fitted):
     assert (span.start, span.end) == (0, 14)
 
 
+def test_a_clause_is_judged_even_if_it_has_no_aspect(fitted):
+    tables = predict(fitted, ["Wonderful pizza. Parking is a nightmare."]).tables
+
+    assert tables["clauses"][["start", "sentiment"]].to_numpy().tolist() == [[0, 0], [17, 1]]
+
+
 def test_opinions_and_highlights_go_together(fitted, reviews):
     texts = [*reviews, "great pizza, awful pizza", "The pizza was hot but it was so so"]
     tables = fitted.predict(texts[::-1], texts).tables
@@ -97,7 +103,7 @@ def test_opinions_and_highlights_go_together(fitted, reviews):
     assert set(pairs["index_y"]) == set(tables["opinions"].index)
     assert set(tables["opinions"]["in_title"]) == {True, False}
     assert tables["opinions"]["score"].between(0, 1).all()
-    assert [table["row"].dtype for table in tables.values()] == [np.int32] * 3
+    assert [table["row"].dtype for table in tables.values()] == [np.int32] * 4
 
 
 def test_sentiment_vectors_put_praise_with_praise(fitted):

@@ -1,6 +1,6 @@
 """Turn clause predictions into what a study stores: gates, vectors, opinions and labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ _COLUMN_TYPES = {
     "sentiment": np.int16,
     "score": np.float32,
 }
+_CLAUSE_TYPES = {name: kind for name, kind in _COLUMN_TYPES.items() if name != "aspect"}
 
 
 class _Stances(NamedTuple):
@@ -62,7 +63,7 @@ def annotate(
     vectors = np.zeros((records, aspects + bool(sentiments), width), dtype=np.float32)
     aspect_votes = np.zeros((records, aspects), dtype=np.float32)
     sentiment_votes = np.zeros((records, aspects, sentiments), dtype=np.float32)
-    opinions, first_words = [], [np.zeros(0, dtype=np.intp)]
+    opinions, judged, first_words = [], [], [np.zeros(0, dtype=np.intp)]
     for clauses in batches:
         predictions = model.predict(clauses)
         batch_gates = pooling_gates = _phrase_gates(clauses, predictions)
@@ -89,14 +90,15 @@ def annotate(
         votes = sum_by(rows, _sentiment_votes(predictions.presence, stances), size)
         sentiment_votes[own] += votes.reshape(size, aspects, sentiments)
         opinions.append(_opinions(clauses, pairs, predictions.presence, stances))
+        judged.append(_judged_clauses(clauses, predictions))
         first_words.append(clauses.words[np.diff(clauses.clause_ids, prepend=-1) > 0])
-    joined = pd.concat(opinions or [pd.DataFrame(columns=list(_COLUMN_TYPES))], ignore_index=True)
     return Annotations.from_gates(
         _with_breaks(words, np.concatenate(first_words)),
         gates,
         vectors,
         [THRESHOLD] * aspects,
-        opinions=joined.astype(_COLUMN_TYPES),
+        opinions=_joined(opinions, _COLUMN_TYPES),
+        clauses=_joined(judged, _CLAUSE_TYPES),
         labels=_labels(aspect_votes, sentiment_votes),
     )
 
@@ -199,12 +201,7 @@ def _sentiment_votes(presence: Floats, stances: _Stances) -> Floats:
 def _opinions(clauses: Clauses, pairs: Pairs, presence: Floats, stances: _Stances) -> pd.DataFrame:
     """A row for each clause and aspect with a highlight. A neutral one has sentiment -1."""
     clause, aspect = pairs
-    sentiment, confidence = np.full(len(clause), -1), np.ones(len(clause), dtype=np.float32)
-    if stances.sentiments.size:
-        probabilities, opinionated = stances.sentiments[pairs], stances.opinionated[pairs]
-        neutral = opinionated < 0.5
-        sentiment = np.where(neutral, -1, probabilities.argmax(axis=1))
-        confidence = np.where(neutral, 1 - opinionated, opinionated * probabilities.max(axis=1))
+    sentiment, confidence = _verdicts(stances.sentiments[pairs], stances.opinionated[pairs])
     return pd.DataFrame(
         {
             "row": clauses.rows[clause],
@@ -216,6 +213,26 @@ def _opinions(clauses: Clauses, pairs: Pairs, presence: Floats, stances: _Stance
             "score": presence[pairs] * confidence,
         }
     )
+
+
+def _judged_clauses(clauses: Clauses, predictions: ClausePredictions) -> pd.DataFrame:
+    """A row for every clause, with its sentiment as a whole, whether or not it has an aspect."""
+    verdicts = _verdicts(predictions.sentiments, predictions.opinionated)
+    columns = clauses.rows, clauses.in_title, clauses.starts, clauses.ends, *verdicts
+    return pd.DataFrame(dict(zip(_CLAUSE_TYPES, columns, strict=True)))
+
+
+def _verdicts(probabilities: Floats, opinionated: Floats) -> tuple[Indices, Floats]:
+    """The likeliest sentiment, which is -1 if neutral, and its probability."""
+    if not probabilities.size:
+        return np.full(len(opinionated), -1), np.ones(len(opinionated), dtype=np.float32)
+    neutral = opinionated < 0.5
+    confidence = np.where(neutral, 1 - opinionated, opinionated * probabilities.max(axis=1))
+    return np.where(neutral, -1, probabilities.argmax(axis=1)), confidence
+
+
+def _joined(parts: list[pd.DataFrame], types: Mapping[str, type]) -> pd.DataFrame:
+    return pd.concat(parts or [pd.DataFrame(columns=list(types))], ignore_index=True).astype(types)
 
 
 def _labels(aspect_votes: Floats, sentiment_votes: Floats) -> pd.DataFrame:
