@@ -24,6 +24,7 @@ from aspectlens.features import (
     characteristics,
     connectives,
     corrections,
+    drivers,
     duplicates,
     evidence_map,
     filters,
@@ -43,6 +44,7 @@ from aspectlens.features import (
     stories,
     summaries,
     topics,
+    trends,
     words,
 )
 from aspectlens.features.abstractive import DEFAULT_MODEL, WrittenSummary
@@ -423,6 +425,35 @@ class Study:
         if by is None:
             return matrix.by_sentiment(self._view, ids)
         return matrix.by_metadata(self._view, by, period, sentiments, ids)
+
+    def trends(
+        self, by: str | None = None, *, by_theme: bool = False, ids: Ids = None
+    ) -> pd.DataFrame:
+        """Whether each share of all texts rises or falls, by date or along the column `by`.
+
+        The columns are aspect, sentiment, [theme], verdict, explanation, early, late, p, z, raw_z,
+        cause and flag. A verdict holds after allowing for length, the mix of items and the number
+        of tests; `cause` names the one that a raw change does not survive. `early` and `late` are
+        the shares in the first and the last third of the texts. `flag` is "new" or "surging".
+        """
+        return trends.trends(self._view, ids, by, by_theme)
+
+    def standouts(self, column: str, *, by_theme: bool = False, ids: Ids = None) -> pd.DataFrame:
+        """The branches, items or other values of a column whose shares differ from the rest's.
+
+        The columns are value, aspect, sentiment, [theme], texts, of, share, rest, expected and p.
+        Only differences that hold after allowing for length and the number of tests are listed.
+        """
+        return trends.standouts(self._view, column, ids, by_theme)
+
+    def drivers(self, *, by_theme: bool = False, ids: Ids = None) -> pd.DataFrame:
+        """The change in rating that goes with each: aspect, sentiment, stars, low, high, texts.
+
+        It is an association, with length, item and the other remarks held fixed, in the ratings'
+        own unit. `low` and `high` are its 95% interval, and it is NaN where texts are too few.
+        `by_theme` gives a row for each theme, and the column `theme`.
+        """
+        return drivers.drivers(self._view, ids, by_theme)
 
     def gap_map(
         self,

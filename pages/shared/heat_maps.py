@@ -36,7 +36,8 @@ def show_trend_heading(matrix: Matrix, file_name: str, note: str = "") -> None:
         st.subheader("Trend", anchor=False)
         download(file_name, figure=lambda: trend_figure(matrix), table=matrix.trends)
     small(
-        f"{note}Is each share rising or falling? Bands are 95% intervals. "
-        f"{interval_limit(matrix)} "
-        f"Lines leave out the columns of fewer than {FEWEST_TO_SHADE} texts."
+        f"{note}Is each share of all texts rising or falling? A verdict must hold after allowing "
+        "for the texts' length, any mix of items or branches, and the number of lines. "
+        f"Bands are 95% intervals. {interval_limit(matrix)} "
+        f"Lines break where there are fewer than {FEWEST_TO_SHADE} texts."
     )

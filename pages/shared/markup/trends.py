@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from aspectlens.display.html import as_html
-from aspectlens.features.matrix.cells import FEWEST_TO_SHADE, Line, trend_lines, trend_ticks
+from aspectlens.features.matrix.cells import Line, trend_ceiling, trend_lines, trend_ticks
 from aspectlens.features.matrix.counts import Matrix
 
 _DASHES = ("none", "8 5", "2 4", "8 4 2 4")
@@ -17,14 +17,15 @@ def trend_panels(matrix: Matrix, headings: Mapping[str, str]) -> str:
     """A chart for each of these names of rows, under its heading, which is HTML."""
     lines, ticks = trend_lines(matrix), trend_ticks(matrix)
     places = np.asarray(matrix.columns.places, dtype=float)
-    scale = _Scale(np.nanmin(places), np.nanmax(places), matrix.ceiling)
-    panels = (
-        f"<figure><figcaption>{heading}{_verdicts(lines[name])}</figcaption>"
-        f'<svg role="img" aria-label="{as_html(f"{name} along {matrix.columns.name}")}">'
-        f"{''.join(_axes(scale, ticks))}{''.join(_drawn(line, scale) for line in lines[name])}"
-        "</svg></figure>"
-        for name, heading in headings.items()
-    )
+    panels = []
+    for name, heading in headings.items():
+        scale = _Scale(np.nanmin(places), np.nanmax(places), trend_ceiling(matrix, lines[name]))
+        panels.append(
+            f"<figure><figcaption>{heading}{_verdicts(lines[name])}</figcaption>"
+            f'<svg role="img" aria-label="{as_html(f"{name} along {matrix.columns.name}")}">'
+            f"{''.join(_axes(scale, ticks))}{''.join(_drawn(line, scale) for line in lines[name])}"
+            "</svg></figure>"
+        )
     return f'<div class="al-trends">{"".join(panels)}</div>'
 
 
@@ -57,21 +58,28 @@ def _axes(scale: _Scale, ticks: Sequence[tuple[float, str]]) -> Iterator[str]:
 
 
 def _drawn(line: Line, scale: _Scale) -> str:
-    points = line.points[line.points["of"] >= FEWEST_TO_SHADE]
-    places = points["place"]
-    band = f"{scale.path(places, points['high'])} {scale.path(places[::-1], points['low'][::-1])}"
+    runs = line.runs()
+    points = [point for run in runs for _, point in run.iterrows()]
     dots = (
         f'<circle cx="{scale.x(point["place"])}%" cy="{scale.y(point["share"])}%" '
         f'r="{3.5 if len(points) < 20 else 2}">'
         f"<title>{as_html(_described(line, point))}</title></circle>"
-        for _, point in points.iterrows()
+        for point in points
     )
     return (
         f'<g fill="{line.color}"><svg viewBox="0 0 100 100" preserveAspectRatio="none">'
-        f'<polygon points="{band}"/>'
-        f'<polyline points="{scale.path(places, points["share"])}" {_stroke(line)}/>'
-        f"</svg>{''.join(dots)}</g>"
+        f"{''.join(_stretch(line, run, scale) for run in runs)}</svg>{''.join(dots)}</g>"
     )
+
+
+def _stretch(line: Line, run: pd.DataFrame, scale: _Scale) -> str:
+    """The line and its band over columns with no gap. A lone column's band is a bar."""
+    places = run["place"]
+    band = f"{scale.path(places, run['high'])} {scale.path(places[::-1], run['low'][::-1])}"
+    if len(run) == 1:
+        return f'<polyline class="lone" points="{band}" stroke="{line.color}"/>'
+    path = scale.path(places, run["share"])
+    return f'<polygon points="{band}"/><polyline points="{path}" {_stroke(line)}/>'
 
 
 def _stroke(line: Line) -> str:
@@ -79,10 +87,11 @@ def _stroke(line: Line) -> str:
 
 
 def _verdicts(lines: Sequence[Line]) -> str:
-    """The chart's legend, with each line's verdict."""
+    """The chart's legend, with each line's verdict and its explanation."""
     items = (
         f'<li><svg aria-hidden="true"><polyline points="0,2 22,2" {_stroke(line)}/></svg>'
-        f"<b>{as_html(line.name)}</b>: {as_html(line.verdict)}</li>"
+        f"<b>{as_html(line.name)}</b>: {as_html(line.verdict)}"
+        f"<small>{as_html(line.explanation)}</small></li>"
         for line in lines
     )
     return f'<ul class="al-verdicts">{"".join(items)}</ul>'

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import aspectlens as al
-from aspectlens.features.matrix.counts import holm, split, trend_score, wilson
+from aspectlens.features.matrix.counts import split, wilson
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 10), (1, 1), (5, 10), (81, 263)])
@@ -16,27 +16,6 @@ def test_intervals_agree_with_scipy(count, total):
 
 def test_no_texts_give_no_share():
     assert np.isnan(wilson([0], [0])).all()
-
-
-def test_the_trend_score_of_a_steady_rise():
-    # Offsets -1, 0, 1 and a share of 1/2: (8 - 2) / sqrt(1/4 * 20).
-    score = trend_score(np.array([2, 5, 8]), np.array([10, 10, 10]), np.arange(3.0))
-
-    assert score == pytest.approx(6 / 5**0.5)
-
-
-@pytest.mark.parametrize(
-    ("counts", "totals"),
-    [([1, 8], [9, 10]), ([0, 4], [50, 50]), ([46, 50], [50, 50]), ([20, 0], [40, 0])],
-)
-def test_too_few_texts_give_no_trend_score(counts, totals):
-    assert np.isnan(trend_score(np.array(counts), np.array(totals), np.arange(2.0)))
-
-
-def test_holm_counts_only_the_tests_that_were_made():
-    adjusted = holm([0.04, np.nan, 0.01, 0.03])
-
-    assert adjusted == pytest.approx([0.06, np.nan, 0.03, 0.06], nan_ok=True)
 
 
 def test_a_text_counts_once_for_each_sentiment_that_it_holds(reviews):
@@ -60,9 +39,9 @@ def test_shares_by_metadata_are_of_the_texts_that_mention_the_aspect(reviews):
 def test_mentions_are_of_all_texts_in_the_column(reviews):
     matrix = reviews.matrix("date", period="quarter", sentiments=False)
 
-    assert matrix.columns.labels == ["2025 Q1", "2025 Q3"]
-    assert matrix.counts.tolist() == [[3, 1], [2, 0]]
-    assert matrix.totals[0].tolist() == [3, 2]
+    assert matrix.columns.labels == ["2025 Q1", "2025 Q2", "2025 Q3"]
+    assert matrix.counts.tolist() == [[3, 0, 1], [2, 0, 0]]
+    assert matrix.totals[0].tolist() == [3, 0, 2]
 
 
 def test_a_matrix_counts_only_the_chosen_texts(reviews):
@@ -96,14 +75,21 @@ def test_trends_are_told_in_words(marked_study):
     assert verdicts == ["rises", "falls", *["no clear trend"] * 2, *["too few texts"] * 2]
 
 
-def test_months_keep_their_distances_and_missing_dates_stand_apart():
+def test_empty_months_keep_their_columns_and_missing_dates_stand_apart():
     dates = pd.Series(pd.to_datetime(["2025-04-02", None, "2024-12-31", "2025-01-01"]))
 
     side, positions = split(dates, "month")
 
-    assert side.labels == ["2024-12", "2025-01", "2025-04", "(none)"]
-    assert positions.tolist() == [2, 3, 0, 1]
-    assert np.diff(side.places) == pytest.approx([1, 3, np.nan], nan_ok=True)
+    assert side.labels == ["2024-12", "2025-01", "2025-02", "2025-03", "2025-04", "(none)"]
+    assert positions.tolist() == [4, 5, 0, 1]
+    assert np.diff(side.places) == pytest.approx([1, 1, 1, 1, np.nan], nan_ok=True)
+
+
+def test_a_long_gap_is_one_empty_column():
+    side, _ = split(pd.Series([1970.0, 2023, 2025], name="year"))
+
+    assert side.labels == ["1970", "1971 to 2022", "2023", "2024", "2025"]
+    assert side.texts.tolist() == [1, 0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
 
-from aspectlens._util.arrays import Mask
+from aspectlens._util.arrays import Indices, Mask
 from aspectlens._util.errors import InputError, check_count
+from aspectlens.features.adjustment import covariates
+from aspectlens.features.adjustment.trend import Series, as_ordered
 from aspectlens.features.filters import facet, is_ordered, metadata
-from aspectlens.features.matrix.counts import MOST_VALUES, Matrix, Side, plain_side, split
+from aspectlens.features.matrix.counts import (
+    MOST_VALUES,
+    Matrix,
+    Side,
+    ceiling_of,
+    plain_side,
+    split,
+)
 from aspectlens.features.phrase_groups import groups_of, keep_terms
 from aspectlens.features.shares import categories, findings
 from aspectlens.features.topics import TOPIC, require_topics
@@ -26,9 +36,6 @@ from aspectlens.store.view import CorrectedView
 _INTERVAL = "with its 95% Wilson interval"
 GAP_MAP_SIZE = 15
 _MOST_SPLITS = 4
-_CEILINGS = (0.1, 0.2, 0.4, 0.6, 1.0)
-# The texts that a column needs before its shares, and then their intervals, set the scale.
-_ENOUGH_TEXTS, _NARROW_INTERVAL = 5, 25
 
 
 def by_sentiment(view: CorrectedView, ids: Ids) -> Matrix:
@@ -73,7 +80,8 @@ def by_metadata(
     rows = Side("aspect", [a for a, _ in pairs], counted.sum(axis=0), [s for _, s in pairs])
     records, row_of = np.nonzero(counted)
     members = _members(view, records, row_of, column_of[records])
-    return Matrix("metadata", rows, columns, members, totals, f"{note}, {_INTERVAL}.")
+    matrix = Matrix("metadata", rows, columns, members, totals, f"{note}, {_INTERVAL}.")
+    return _with_series(view, matrix, chosen, records, row_of)
 
 
 def gap_map(
@@ -121,10 +129,24 @@ def by_topic(view: CorrectedView, by: str, period: str | None, ids: Ids) -> Matr
         np.tile(columns.texts, (len(topics), 1)),
         f"Of a column's {counted}, the share with each topic as their heaviest, {_INTERVAL}.",
     )
-    shares, _, highs = matrix.shares
-    ends = np.where(matrix.totals >= _NARROW_INTERVAL, highs, shares)
-    highest = ends[matrix.totals >= _ENOUGH_TEXTS].max(initial=0) or 1
-    return replace(matrix, ceiling=next(top for top in _CEILINGS if top >= highest))
+    matrix = replace(matrix, ceiling=ceiling_of(matrix.counts, matrix.totals))
+    return _with_series(view, matrix, chosen, np.flatnonzero(chosen), main)
+
+
+def _with_series(
+    view: CorrectedView, matrix: Matrix, chosen: Mask, records: Indices, rows: Indices
+) -> Matrix:
+    """Give ordered columns what their trends are tested on. Each record is counted in its row."""
+    if matrix.columns.places is None:
+        return matrix
+    by = matrix.columns.name
+    values = as_ordered(facet(view, by)[chosen])
+    assert values is not None
+    known = np.flatnonzero(chosen)[values.notna()]
+    shape = len(chosen), len(matrix.rows.labels)
+    found = scipy.sparse.csr_array((np.ones(len(rows)), (records, rows)), shape=shape)
+    series = Series(values.dropna(), found[known], covariates(view, by).take(known))
+    return replace(matrix, _series=series)
 
 
 def _members(

@@ -1,13 +1,16 @@
 """What a matrix's cells and trend lines show, on the dashboard and in print alike."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from aspectlens.display import palette
-from aspectlens.features.matrix.counts import TOO_FEW, Matrix
+from aspectlens.features.adjustment.trend import FALLS, RISES
+from aspectlens.features.matrix.counts import Matrix, ceiling_of, wilson
 from aspectlens.lenses.protocol import NEUTRAL
 
 FEWEST_TO_SHADE = 5  # One text out of one is 100%, but should not be the darkest cell.
@@ -70,29 +73,49 @@ def sentiment_color(matrix: Matrix, sentiment: str) -> str:
 
 @dataclass(frozen=True)
 class Line:
-    """A trend line: one row's shares along the ordered columns in which it has texts."""
+    """A trend line: the share of each ordered column's texts that one row counts."""
 
     name: str
     color: str
     style: int  # its position in the panel, which picks its dashes and marker
-    points: pd.DataFrame  # column, place, texts, of, share, low, high
+    points: pd.DataFrame  # column, place, texts, of, share, low, high; empty columns too
     verdict: str
+    explanation: str
+
+    def runs(self, fewest: int = FEWEST_TO_SHADE) -> list[pd.DataFrame]:
+        """The stretches of columns with so many texts. A line is never drawn across the others."""
+        is_thin = self.points["of"] < fewest
+        return [run for _, run in self.points[~is_thin].groupby(is_thin.cumsum())]
 
 
 def trend_lines(matrix: Matrix) -> dict[str, list[Line]]:
     """The lines of each aspect's panel, one for each of its rows."""
-    trends, table = matrix.trends(), matrix.table()
-    width = len(matrix.columns.labels)
+    columns = matrix.columns
     lines: dict[str, list[Line]] = {}
-    for row, (aspect, sentiment, _, p, verdict) in enumerate(trends.to_numpy()):
-        points = table.iloc[row * width : (row + 1) * width].assign(place=matrix.columns.places)
-        if verdict != TOO_FEW:
-            verdict += " (p < 0.001)" if p < 0.001 else f" (p = {p:.{3 if p < 0.1 else 2}f})"
-        own = lines.setdefault(aspect, [])
-        color = sentiment_color(matrix, sentiment)
+    for counts, trend in zip(matrix.counts, matrix.trends().to_dict("records"), strict=True):
+        share, low, high = wilson(counts, columns.texts)
+        points = pd.DataFrame({"column": columns.labels, "place": columns.places, "texts": counts})
+        points = points.assign(of=columns.texts, share=share, low=low, high=high)
+        own, sentiment = lines.setdefault(trend["row"], []), trend["sentiment"]
         name = sentiment or ("mentions" if matrix.rows.name == "aspect" else "texts")
-        own.append(Line(name, color, len(own), points.dropna(), verdict))
+        drawn = name, sentiment_color(matrix, sentiment), len(own), points.dropna(subset="place")
+        own.append(Line(*drawn, _verdict(trend), trend["explanation"]))
     return lines
+
+
+def trend_ceiling(matrix: Matrix, lines: Sequence[Line]) -> float:
+    """The share at which a panel's axis ends. Topics share one, since they divide the texts."""
+    if matrix.rows.name != "aspect":
+        return matrix.ceiling
+    points = pd.concat(line.points for line in lines)
+    return ceiling_of(points["texts"].to_numpy(), points["of"].to_numpy())
+
+
+def _verdict(trend: Mapping[Any, Any]) -> str:
+    verdict, p = ", ".join(filter(None, [trend["verdict"], trend["flag"]])), trend["p"]
+    if trend["verdict"] not in (RISES, FALLS):
+        return verdict
+    return verdict + (" (p < 0.001)" if p < 0.001 else f" (p = {p:.3f})")
 
 
 def trend_ticks(matrix: Matrix) -> list[tuple[float, str]]:
@@ -109,7 +132,7 @@ def trend_ticks(matrix: Matrix) -> list[tuple[float, str]]:
 
 def trend_caption(matrix: Matrix) -> str:
     return (
-        f"Shares along {matrix.columns.name}, with 95% Wilson intervals as bands. Cochran–Armitage "
-        "test for a steady rise or fall; p is adjusted for the number of lines (Holm). "
-        + interval_limit(matrix)
+        f"Shares of all texts along {matrix.columns.name}, with 95% Wilson intervals as bands. "
+        "A share rises or falls only if that holds after allowing for the texts' length, for any "
+        "mix of items or branches, and for the number of lines (Holm). " + interval_limit(matrix)
     )

@@ -1,9 +1,8 @@
 """Count texts in the cells of a table, with intervals for their shares and a test for trend."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import erfc, sqrt
 from typing import Literal
 
 import numpy as np
@@ -12,17 +11,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
+from aspectlens.features.adjustment.trend import Series, as_ordered
 from aspectlens.features.filters import is_ordered
 
 PERIODS = {"month": "M", "quarter": "Q", "year": "Y"}
 MOST_VALUES = 15
-RISES, FALLS, UNCLEAR, TOO_FEW = "rises", "falls", "no clear trend", "too few texts"
 
 _Z = 1.959964  # for 95%
 _BINS = 8
+_CEILINGS = (0.1, 0.2, 0.4, 0.6, 1.0)
+# The texts that a column needs before its shares, and then their intervals, set the scale.
+_ENOUGH_TEXTS, _NARROW_INTERVAL = 5, 25
 _MOST_PERIODS = 60
 _READABLE_PERIODS, _TEXTS_PER_PERIOD = 18, 25
-_FEWEST_TEXTS, _FEWEST_OF_A_KIND = 20, 5
+_LONGEST_GAP = 6  # More empty periods in a row share one column.
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -49,7 +51,8 @@ class Matrix:
     members: pd.DataFrame  # row, column, id: each text once in each cell that counts it
     totals: Integers  # (rows, columns): the texts that a cell's count is a share of
     note: str  # what the numbers mean
-    ceiling: float = 1.0  # the share at which shades and axes end
+    ceiling: float = 1.0  # the share at which shades end
+    _series: Series | None = None  # the texts behind ordered columns
 
     def __repr__(self) -> str:
         return f"<Matrix of {self.rows.name} by {self.columns.name}>"
@@ -102,23 +105,19 @@ class Matrix:
         return table.assign(of=self.totals.ravel(), share=share, low=low, high=high)
 
     def trends(self) -> pd.DataFrame:
-        """Whether each row's share moves along ordered columns: row, sentiment, z, p, verdict.
+        """Whether the share of all texts that each row counts rises or falls along the columns.
 
-        The p-values are Holm's, for testing all rows at once.
+        The columns are row, sentiment, z, p and verdict, and then the others of `Study.trends`.
+        The test holds length and item fixed, and p is Holm's, for testing all rows at once.
         """
-        places = self.columns.places
-        if places is None:
+        if self._series is None:
             raise InputError(
                 f"The values of {self.columns.name} have no order, so they have no trend. "
                 "Split the matrix by a date or a number."
             )
-        known = ~np.isnan(places)
-        rows = zip(self.counts[:, known], self.totals[:, known], strict=True)
-        z = np.array([trend_score(counts, totals, places[known]) for counts, totals in rows])
-        p = holm([erfc(abs(score) / sqrt(2)) for score in z])
-        verdicts = np.select([np.isnan(p), p >= 0.05, z > 0], [TOO_FEW, UNCLEAR, RISES], FALLS)
         names = {"row": self.rows.labels, "sentiment": self.rows.sentiments}
-        return pd.DataFrame({**names, "z": z, "p": p, "verdict": verdicts})
+        found = self._series.verdicts
+        return pd.DataFrame({**names, **found[["z", "p"]], **found})
 
 
 def wilson(counts: ArrayLike, totals: ArrayLike) -> tuple[Floats, Floats, Floats]:
@@ -130,23 +129,12 @@ def wilson(counts: ArrayLike, totals: ArrayLike) -> tuple[Floats, Floats, Floats
     return share, np.clip(center - reach, 0, share), np.clip(center + reach, share, 1)
 
 
-def trend_score(counts: Integers, totals: Integers, places: Floats) -> float:
-    """Cochran and Armitage's z. NaN with too few texts for it to be near normal."""
-    size, hits = totals.sum(), counts.sum()
-    if size < _FEWEST_TEXTS or min(hits, size - hits) < _FEWEST_OF_A_KIND:
-        return np.nan
-    if len(set(places[totals > 0])) < 2:
-        return np.nan
-    offsets, share = places - totals @ places / size, hits / size
-    return float(counts @ offsets / np.sqrt(share * (1 - share) * (totals @ offsets**2)))
-
-
-def holm(p_values: ArrayLike) -> Floats:
-    """Holm's adjustment. NaN stands for a test that was not made, and stays."""
-    p = np.array(p_values, dtype=float)
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
-    return p
+def ceiling_of(counts: Integers, totals: Integers) -> float:
+    """A round share at which the shades or the axis of these cells can end."""
+    shares, _, highs = wilson(counts, totals)
+    ends = np.where(totals >= _NARROW_INTERVAL, highs, shares)
+    highest = ends[totals >= _ENOUGH_TEXTS].max(initial=0) or 1
+    return next(top for top in _CEILINGS if top >= highest)
 
 
 def split(values: pd.Series, period: str | None = None) -> tuple[Side, Integers]:
@@ -158,8 +146,8 @@ def split(values: pd.Series, period: str | None = None) -> tuple[Side, Integers]
     places: list[float] | None
     if values.dtype.kind == "M":
         labels, found, places = _periods(present, period)
-    elif is_ordered(values) or _is_short_scale(present):
-        labels, found, places = _bins(present.astype(float))
+    elif (numbers := as_ordered(present)) is not None:
+        labels, found, places = _bins(numbers)
     else:
         (labels, found), places = _commonest(present), None
     positions = np.full(len(values), len(labels), dtype=np.int64)
@@ -183,26 +171,36 @@ def _periods(dates: pd.Series, period: str | None) -> tuple[list[str], Integers,
         sizes = {name: found.nunique() for name, found in periods.items()}
         varied = [name for name, size in sizes.items() if size > 1] or ["month"]
         period = next((name for name in varied if sizes[name] <= most), varied[-1])
-    positions, found = pd.factorize(periods[period], sort=True)
-    labels = [str(one).replace("Q", " Q") for one in found]
-    places = [float(one.ordinal) for one in found]
+    code = PERIODS[period]
+    labels, positions, places = _with_gaps(
+        pd.PeriodIndex(periods[period]).asi8,
+        lambda at: str(pd.Period(ordinal=at, freq=code)).replace("Q", " Q"),
+    )
     if (early := len(labels) - _MOST_PERIODS) > 0:
         labels = [f"to {labels[early]}", *labels[early + 1 :]]
         return labels, np.maximum(positions - early, 0), [np.nan, *places[early + 1 :]]
     return labels, positions, places
 
 
-def _is_short_scale(values: pd.Series) -> bool:
-    """Whether a text column holds a few numbers, such as marks from 1 to 5."""
-    distinct = values.unique()
-    numbers = pd.Series(distinct, dtype="str").str.fullmatch(r"-?(0|[1-9]\d{0,3})(\.\d+)?")
-    return len(distinct) <= MOST_VALUES and bool(numbers.all())
+def _with_gaps(
+    ordinals: Integers, name: Callable[[int], str]
+) -> tuple[list[str], Integers, list[float]]:
+    """A column for every period from the first to the last, so that an empty one shows as empty."""
+    runs: list[tuple[int, int]] = []
+    for ordinal in np.unique(ordinals).tolist():
+        gap = range(runs[-1][1] + 1 if runs else ordinal, ordinal)
+        runs += [(gap[0], gap[-1])] if len(gap) > _LONGEST_GAP else zip(gap, gap, strict=True)
+        runs.append((ordinal, ordinal))
+    labels = [name(a) if a == b else f"{name(a)} to {name(b)}" for a, b in runs]
+    return labels, np.searchsorted([a for a, _ in runs], ordinals), [(a + b) / 2 for a, b in runs]
 
 
 def _bins(numbers: pd.Series) -> tuple[list[str], Integers, list[float]]:
     """Keep a few values as they are, and put more into evenly spaced bins of about equal counts."""
     positions, distinct = pd.factorize(numbers, sort=True)
     if len(distinct) <= MOST_VALUES:
+        if numbers.name == "year" and numbers.isin(range(10_000)).all():
+            return _with_gaps(numbers.to_numpy(dtype=np.int64), str)
         places = distinct if np.isfinite(distinct).all() else range(len(distinct))
         return [f"{value:.12g}" for value in distinct], positions, list(map(float, places))
     middles = (numbers.rank() - 0.5) / len(numbers)

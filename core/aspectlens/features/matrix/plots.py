@@ -1,6 +1,6 @@
 """A matrix in print: as a heat map, and as trend lines with a panel for each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
@@ -15,7 +15,8 @@ from matplotlib.transforms import offset_copy
 from aspectlens._util.errors import InputError
 from aspectlens.display import palette
 from aspectlens.display.canvas import LINE, MARGIN, PAGE_HEIGHT, RULE, SMALL, Canvas, print_settings
-from aspectlens.display.fonts import shortened, width_of
+from aspectlens.display.fonts import shortened, width_of, wrap
+from aspectlens.display.prose import listed
 from aspectlens.features.matrix.cells import (
     FEWEST_TO_SHADE,
     Cell,
@@ -23,6 +24,7 @@ from aspectlens.features.matrix.cells import (
     caption,
     cell_of,
     trend_caption,
+    trend_ceiling,
     trend_lines,
     trend_ticks,
 )
@@ -162,48 +164,68 @@ def trend_figure(matrix: Matrix, *, width: str = "double") -> Figure:
     first, last = _x_range(matrix, all_lines)
     margin = 0.08 * (last - first) or 1
     ticks = {x: canvas.label(label) for x, label in trend_ticks(matrix) if first <= x <= last}
-    shares = [0, matrix.ceiling / 2, matrix.ceiling]
 
     across = min(canvas.panels_across(_NARROWEST_PANEL), len(by_aspect))
     rows, room = ceil(len(by_aspect) / across), canvas.panel_width(across)
     around = _TITLE_AND_TICKS + LINE * max(map(len, by_aspect.values()))
-    spare = (PAGE_HEIGHT - _TITLE_AND_CAPTION - 3 * LINE) / rows - around
+    explained = _explanations(by_aspect)
+    caption_lines = 1 + len(list(wrap(f"{trend_caption(matrix)} {explained}", canvas.room, SMALL)))
+    spare = (PAGE_HEIGHT - _TITLE_AND_CAPTION - caption_lines * LINE) / rows - around
     height = rows * (around + min(max(spare, _LOWEST_PLOT), _HIGHEST_PLOT)) - 2 * _PAD
     top = canvas.heading(MARGIN, f"{matrix.rows.name} along {matrix.columns.name}")
     with canvas.panels(top, height, len(by_aspect), across) as panels:
         for axes, (aspect, lines) in zip(panels, by_aspect.items(), strict=True):
             canvas.panel_title(axes, aspect, room, outdent=_Y_TICKS_WIDTH)
             axes.set_xticks(list(ticks), ticks.values())
+            shares = np.linspace(0, trend_ceiling(matrix, lines), 3)
             axes.set_yticks(shares, [f"{share:.0%}" for share in shares])
-            axes.set(xlim=(first - margin, last + margin), ylim=(0, matrix.ceiling))
+            axes.set(xlim=(first - margin, last + margin), ylim=(0, shares[-1]))
             axes.grid(axis="y", clip_on=False)
             _draw_trends(canvas, axes, lines, room - _Y_TICKS_WIDTH)
     note = trend_caption(matrix)
-    if any(len(_reliable_points(line)) < len(line.points) for line in all_lines):
-        note += f" Shares of fewer than {FEWEST_TO_SHADE} texts are not drawn."
-    return canvas.finish(top + height + _PAD, note)
+    if any(sum(map(len, _reliable_runs(line))) < len(line.points) for line in all_lines):
+        note += f" Lines break where there are fewer than {FEWEST_TO_SHADE} texts."
+    return canvas.finish(top + height + _PAD, f"{note} {explained}")
+
+
+def _explanations(by_aspect: Mapping[str, Sequence[Line]]) -> str:
+    """What lies behind the changes that are no trends, and the flags. Each is said once."""
+    names: dict[str, list[str]] = {}
+    for aspect, lines in by_aspect.items():
+        for line in lines:
+            if line.explanation:
+                name = f"{aspect[:40]} ({line.name[:20]})" if len(lines) > 1 else aspect[:40]
+                names.setdefault(line.explanation, []).append(name)
+    return " ".join(f"For {listed(own)}: {why[0].lower()}{why[1:]}" for why, own in names.items())
 
 
 def _x_range(matrix: Matrix, lines: Sequence[Line]) -> tuple[float, float]:
     """From the first point drawn to the last, unless that leaves fewer than two ticks."""
-    drawn = [place for line in lines for place in _reliable_points(line)["place"]] or [np.inf]
+    runs = [run for line in lines for run in _reliable_runs(line)]
+    drawn = [place for run in runs for place in run["place"]] or [np.inf]
     if sum(min(drawn) <= place <= max(drawn) for place, _ in trend_ticks(matrix)) > 1:
         return min(drawn), max(drawn)
     places = np.asarray(matrix.columns.places, dtype=float)
     return np.nanmin(places), np.nanmax(places)
 
 
-def _reliable_points(line: Line) -> pd.DataFrame:
+def _reliable_runs(line: Line) -> list[pd.DataFrame]:
     """Leave out the shares of very few texts, unless no line would then be left to draw."""
-    enough = line.points[line.points["of"] >= FEWEST_TO_SHADE]
-    return enough if len(enough) > 1 else line.points
+    runs = line.runs()
+    return runs if sum(map(len, runs)) > 1 else line.runs(fewest=1)
 
 
 def _draw_trends(canvas: Canvas, axes: Axes, lines: Sequence[Line], room: float) -> None:
     """Draw the lines with their intervals, and a legend beneath that gives their verdicts."""
     labels = []
     for line in lines:
-        points = _reliable_points(line)
+        runs = _reliable_runs(line)
+        # A missing share breaks the line and its band.
+        drawn = [index for run in runs for index in run.index]
+        points = line.points.loc[drawn].reindex(line.points.index)
+        for run in runs:
+            if len(run) == 1:
+                axes.vlines(*run[["place", "low", "high"]].iloc[0], line.color, alpha=0.15, lw=4)
         xs, shares = points["place"], points["share"].clip(upper=axes.get_ylim()[1])
         style = _DASHES[line.style % len(_DASHES)] + palette.marker(line.style)[1]
         axes.fill_between(xs, points["low"], points["high"], color=line.color, alpha=0.15, lw=0)

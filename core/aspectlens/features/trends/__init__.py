@@ -1,0 +1,76 @@
+"""What has really changed over time, and which branches or items really differ from the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from aspectlens._util.arrays import Mask
+from aspectlens._util.errors import InputError
+from aspectlens.features.adjustment import covariates
+from aspectlens.features.adjustment.trend import Series, as_ordered, early_and_late, ranks, written
+from aspectlens.features.filters import facet, facets
+from aspectlens.features.remarks import remarks
+from aspectlens.features.trends.differences import standouts
+from aspectlens.store.records import Ids
+from aspectlens.store.view import CorrectedView
+
+__all__ = ["Part", "early_and_late_texts", "standouts", "time_column", "trends"]
+
+
+@dataclass(frozen=True)
+class Part:
+    """The early or the late texts."""
+
+    chosen: Mask  # of all records
+    label: str  # such as "2025-01-03 to 2025-04-28"
+
+
+def time_column(view: CorrectedView) -> str | None:
+    """The column that trends follow unless another is named: the date, or else the year."""
+    found = facets(view)
+    dates = [str(name) for name, values in found.items() if values.dtype.kind == "M"]
+    named = (name for name in ("date", *dates, "year") if name in found)
+    return next((name for name in named if as_ordered(found[name]) is not None), None)
+
+
+def trends(
+    view: CorrectedView, ids: Ids, by: str | None = None, by_theme: bool = False
+) -> pd.DataFrame:
+    by, chosen, values = _in_order(view, ids, by)
+    said = remarks(view, by_theme)
+
+    def compute() -> pd.DataFrame:
+        series = Series(values, said.found[chosen], covariates(view, by).take(chosen))
+        return pd.concat([said.names, series.verdicts], axis=1)
+
+    # Themes, marks and topics change without a correction, so the source names them too.
+    source = [said.key, by, chosen.tobytes(), values.to_numpy().tobytes()]
+    return view.cache.get(("trends", by_theme), compute, source=source).copy()
+
+
+def early_and_late_texts(view: CorrectedView, ids: Ids, by: str | None = None) -> list[Part]:
+    """The two sets of texts that the `early` and `late` of `trends` are plain shares of."""
+    _, chosen, values = _in_order(view, ids, by)
+    parts = []
+    for part in early_and_late(ranks(values)):
+        own = np.zeros(len(chosen), dtype=bool)
+        own[chosen] = part
+        ends = values[part].agg(["min", "max"]).dropna()
+        parts.append(Part(own, " to ".join(dict.fromkeys(map(written, ends)))))
+    return parts
+
+
+def _in_order(view: CorrectedView, ids: Ids, by: str | None) -> tuple[str, Mask, pd.Series]:
+    """The column's name, the chosen texts that have a value in it, and their values."""
+    if (by := by or time_column(view)) is None:
+        raise InputError(
+            "These texts have no dates, so nothing can rise or fall. "
+            "Import the file again, and name its date column."
+        )
+    if (values := as_ordered(facet(view, by))) is None:
+        raise InputError(
+            f"The values of {by} have no order, so they have no trend. Name a date or a number."
+        )
+    chosen = view.choose(ids) & values.notna().to_numpy()
+    return by, chosen, values[chosen]
