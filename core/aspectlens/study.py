@@ -43,6 +43,7 @@ from aspectlens.features import (
     screening,
     stories,
     summaries,
+    themes,
     topics,
     trends,
     words,
@@ -72,6 +73,7 @@ from aspectlens.features.screening.stopping import Stopping
 from aspectlens.features.stories.grouping import LIKENESS
 from aspectlens.features.summaries import Keywords
 from aspectlens.features.summaries.summary import Comparison, Summary
+from aspectlens.features.themes import editing as theme_editing
 from aspectlens.features.topics.model import Topics
 from aspectlens.lenses import Lens, model_of
 from aspectlens.lenses.protocol import LensInfo
@@ -860,6 +862,53 @@ class Study:
         before, after.
         """
         return teaching.learn(self._store, progress)
+
+    # Themes
+
+    def themes(self, *, ids: Ids = None, progress: Progress = no_progress) -> pd.DataFrame:
+        """A row per clause in a theme: theme, aspect, sentiment, id, start, end, field, text.
+
+        A theme's clauses make the same point, and loose clauses are in none. Its aspect is the one
+        that most of them have, or "" for complaints that fit no aspect. Themes are found once for
+        the whole study, and stored. A lens without sentiments has none.
+        """
+        themes.keep_themes(self._store, progress)
+        return themes.themes(self._view, ids)
+
+    def theme_counts(self, *, ids: Ids = None, progress: Progress = no_progress) -> pd.DataFrame:
+        """A row per theme, largest first: theme, aspect, sentiment, texts, clauses, general, quote.
+
+        The quote's id, field, start and end follow. A general theme gives only a verdict, such as
+        "very disappointed".
+        """
+        themes.keep_themes(self._store, progress)
+        return themes.theme_counts(self._view, ids)
+
+    def rename_themes(self, themes: str | Sequence[str], name: str) -> None:
+        """Name one theme or several. Themes with the same name are merged."""
+        theme_editing.rename_themes(self._store, themes, name)
+
+    def hide_themes(self, themes: str | Sequence[str], hidden: bool = True) -> None:
+        """Leave themes out of every table and page, or with False bring them back."""
+        theme_editing.hide_themes(self._store, themes, hidden)
+
+    @property
+    def hidden_themes(self) -> list[str]:
+        """The names of the themes that `hide_themes` has hidden."""
+        return themes.hidden_themes(self._view)
+
+    @property
+    def theme_edits(self) -> list[str]:
+        """What `rename_themes` and `hide_themes` have done, in words, earliest first."""
+        return theme_editing.theme_edits(self._view)
+
+    def undo_theme_edit(self) -> None:
+        """Take back the latest of `theme_edits`, if there is one."""
+        theme_editing.undo_theme_edit(self._store)
+
+    def redo_theme_edit(self) -> None:
+        """Bring back what `undo_theme_edit` took back last, unless another edit has followed."""
+        theme_editing.redo_theme_edit(self._store)
 
     # Summaries and headlines
 

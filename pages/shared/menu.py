@@ -41,12 +41,15 @@ STEPS = {
             "Topics": "pages/topics.py",
         },
     ),
-    "Summaries": Step("format_quote", {"Summaries": "pages/summaries.py"}),
+    "Summaries": Step(
+        "format_quote", {"Summaries": "pages/summaries.py", "Themes": "pages/themes.py"}
+    ),
     "Export": Step("archive", {"Export": "pages/export.py"}),
 }
 # Only some studies have a use for these pages.
 _OFFERED_IF = {
     "Check": state.has_opinions,
+    "Themes": state.has_opinions,
     "Duplicates": state.has_citations,
     "Studies": state.has_trials,
     "Evidence": state.has_trials,

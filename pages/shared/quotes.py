@@ -26,12 +26,15 @@ def show_cards(study: Study, sections: Sequence[Section]) -> None:
         row[0]: tuple(row[1:]) for row in agreeing[["id", "field", "start", "end"]].to_numpy()
     }
     state.keep("quoted", places)
+    state.keep("quoted on", "summaries")
     state.keep("before quotes", (state.recall("selection"), state.recall("selection source")))
     select(list(places), f"those that say “{text}”")
     state.read_text(id)
 
 
-def open_quote(id: str, field: str, start: int, end: int) -> None:
+def open_quote(id: str, field: str, start: int, end: int, back: str = "summaries") -> None:
+    """`back` is the page that the reader may return to."""
+    state.keep("quoted on", back)
     state.keep("quoted", {id: (field, start, end)})
     state.keep("before quotes", None)
     state.read_text(id)
@@ -49,5 +52,5 @@ def show_quoted(study: Study, text_id: str) -> None:
                 if before := state.recall("before quotes"):
                     select(*before)
                 state.keep("quoted", {})
-                state.go_to("summaries")
+                state.go_to(state.recall("quoted on", "summaries"))
         st.html(quote_in_context(study.record(text_id)[field], start, end))

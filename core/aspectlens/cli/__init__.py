@@ -23,6 +23,7 @@ from aspectlens.cli import (
     importing,
     screening,
     summaries,
+    themes,
     topics,
     train,
 )
@@ -48,6 +49,7 @@ app.command()(audit.audit)
 app.command()(audit.teach)
 app.command()(history.history)
 app.command()(findings.findings)
+app.command()(themes.themes)
 app.command()(summaries.summarize)
 app.command()(summaries.headlines)
 app.command()(topics.topics)

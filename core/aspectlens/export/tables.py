@@ -56,6 +56,21 @@ def opinions(scope: ExportScope) -> pd.DataFrame | None:
     return scope.study.opinions(ids=scope.ids) if scope.study.lens.has_opinions else None
 
 
+def themes(scope: ExportScope) -> pd.DataFrame | None:
+    counts = scope.study.theme_counts(ids=scope.ids, progress=scope.progress)
+    return None if counts.empty else counts
+
+
+def theme_clauses(scope: ExportScope) -> pd.DataFrame | None:
+    """So that a reader can check each theme's count against its clauses."""
+    clauses = scope.study.themes(ids=scope.ids, progress=scope.progress)
+    return None if clauses.empty else clauses
+
+
+def theme_edits(scope: ExportScope) -> pd.DataFrame | None:
+    return pd.DataFrame({"edit": edits}) if (edits := scope.study.theme_edits) else None
+
+
 def joint_terms(scope: ExportScope) -> pd.DataFrame | None:
     lens = scope.study.lens
     if not lens.has_opinions or not lens.sentiments:
@@ -209,6 +224,9 @@ TABLES: dict[str, Callable[[ExportScope], pd.DataFrame | None]] = {
     "connective-counts": connective_counts,
     "map-points": map_points,
     "opinions": opinions,
+    "themes": themes,
+    "theme-clauses": theme_clauses,
+    "theme-edits": theme_edits,
     "joint-terms": joint_terms,
     "topic-plot": lambda scope: scope.study.topic_plot() if scope.study.lens.sentiments else None,
     "matrix": matrix,

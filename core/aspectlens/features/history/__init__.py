@@ -13,6 +13,7 @@ from aspectlens.features.findings.edits import FINDINGS, SENTENCES
 from aspectlens.features.phrase_groups import waiting_edits
 from aspectlens.features.screening.ledger import screeners_of
 from aspectlens.features.screening.reasons import REASONS
+from aspectlens.features.themes.edits import THEME_EDITS, waiting_theme_edits
 from aspectlens.store.decisions import Change
 from aspectlens.store.log import CORRECTIONS, CRITERIA, DUPLICATES, GROUP_EDITS, MARKS, Entry, Steps
 from aspectlens.store.view import CorrectedView
@@ -26,7 +27,7 @@ _ABOUT_RECORDS = {
     AUDIT: ("audit answer", ANSWER),
     TEACHING: ("teaching answer", ANSWER),
 }
-_GROUP_EDIT, _DUPLICATE = "group edit", "duplicate"
+_GROUP_EDIT, _THEME_EDIT, _DUPLICATE = "group edit", "theme edit", "duplicate"
 
 
 def steps(view: CorrectedView) -> pd.DataFrame:
@@ -35,6 +36,7 @@ def steps(view: CorrectedView) -> pd.DataFrame:
     names = {kind: name for kind, (name, _) in _ABOUT_RECORDS.items()}
     names |= {
         GROUP_EDITS: _GROUP_EDIT,
+        THEME_EDITS: _THEME_EDIT,
         CRITERIA: "criteria",
         DUPLICATES: _DUPLICATE,
         REASONS: "reasons",
@@ -53,7 +55,8 @@ def steps(view: CorrectedView) -> pd.DataFrame:
 def waiting(view: CorrectedView) -> pd.DataFrame:
     rows = [row for kind in _ABOUT_RECORDS for row in _waiting_for_records(view, kind)]
     rows += [(_DUPLICATE, *row) for row in waiting_pairs(view)]
-    rows += [(_GROUP_EDIT, "", "", step["summary"], step["time"]) for step in waiting_edits(view)]
+    for name, edits in (_GROUP_EDIT, waiting_edits(view)), (_THEME_EDIT, waiting_theme_edits(view)):
+        rows += [(name, "", "", step["summary"], step["time"]) for step in edits]
     return _with_times(rows, ["kind", "id", "text", "decision", "time"])
 
 

@@ -1,0 +1,56 @@
+"""Themes as HTML: a table of them, and one theme's clauses in their texts."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from aspectlens.corpus.describe import short_detail
+from aspectlens.display import palette
+from aspectlens.display.html import as_html, aspect_key, button
+from aspectlens.display.prose import counted
+from aspectlens.study import Study
+from pages.shared.markup.summaries import quote_in_context
+
+NO_ASPECT = "no aspect"
+
+
+def theme_table(study: Study, counts: pd.DataFrame, total: int, trends: Mapping[str, str]) -> str:
+    """The action is "theme", with its name. `trends` has HTML for some of the names."""
+    rows, most = [], counts["texts"].max()
+    for one in counts.to_dict("records"):
+        name, texts = one["theme"], one["texts"]
+        color = palette.sentiment_color(one["sentiment"], study.lens.sentiments)
+        rows.append(
+            f'<tr><td dir="auto">{button(as_html(name), "theme", name, "al-link")}'
+            f'<p class="al-small">“{as_html(one["quote"])}”</p></td>'
+            f"<td>{aspect_label(study, one['aspect'])}</td>"
+            f"<td>{button(counted(texts, 'text'), 'theme', name)} {share(texts, total)}"
+            f'<div class="al-meter"><div style="width:{texts / most:.1%};background:{color}"></div>'
+            f"</div></td>{f'<td>{trends.get(name, str())}</td>' if trends else ''}</tr>"
+        )
+    titles = ["Theme", "Aspect", "Said in", *["Trend"] * bool(trends)]
+    head = "".join(f"<th>{title}</th>" for title in titles)
+    return f'<table class="al-table al-themes"><tr>{head}</tr>{"".join(rows)}</table>'
+
+
+def aspect_label(study: Study, aspect: str) -> str:
+    if aspect:
+        return aspect_key(study.aspects, aspect)
+    return f'<span class="al-absent">{NO_ASPECT}</span>'
+
+
+def share(texts: int, total: int) -> str:
+    return f"{texts / total:.1%}" if texts / total >= 0.0005 else "under 0.1%"
+
+
+def clause_list(study: Study, clauses: pd.DataFrame) -> str:
+    """The action is "clause", with its label in the table's index."""
+    items = []
+    for at, id, field, start, end in clauses[["id", "field", "start", "end"]].itertuples():
+        record = study.record(id)
+        items.append(
+            f"<li>{quote_in_context(record[field], start, end)}"
+            f'<span class="al-small">{as_html(short_detail(record))}</span>'
+            f"{button('Read', 'clause', str(at))}</li>"
+        )
+    return f'<ul class="al-theme-clauses">{"".join(items)}</ul>'
