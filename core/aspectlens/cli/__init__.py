@@ -15,6 +15,7 @@ from aspectlens.cli import (
     connectives,
     corrections,
     dashboard,
+    drivers,
     duplicates,
     evidence,
     export,
@@ -52,6 +53,9 @@ app.command()(findings.findings)
 app.command()(themes.themes)
 app.command()(summaries.summarize)
 app.command()(summaries.headlines)
+app.command()(drivers.drivers)
+app.command()(drivers.trends)
+app.command()(drivers.standouts)
 app.command()(topics.topics)
 app.command()(connectives.connectives)
 app.command()(export.export)

@@ -7,9 +7,11 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from aspectlens.export.associations import driver_charts
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit.plots import share_pages, shares_figure
 from aspectlens.features.audit.wording import shown_shares, status
+from aspectlens.features.drivers.plots import drivers_figure
 from aspectlens.features.evidence_map.marks import DESIGN, DIRECTION
 from aspectlens.features.evidence_map.plots import evidence_pages
 from aspectlens.features.evidence_map.wording import TITLES
@@ -73,6 +75,12 @@ def matrices(scope: ExportScope) -> Iterator[ExportFigure]:
         if matrix.columns.places is not None:
             name = _file_name("trend", number, by)
             yield ExportFigure(name, f"Trend along {by}", partial(trend_figure, matrix))
+
+
+def drivers(scope: ExportScope) -> Iterator[ExportFigure]:
+    for name, chart in driver_charts(scope).items():
+        title = f"The ratings that go with each {'theme' if 'theme' in chart.table else 'aspect'}"
+        yield ExportFigure(name, title, partial(drivers_figure, chart))
 
 
 def evidence_map(scope: ExportScope) -> Iterator[ExportFigure]:
@@ -156,6 +164,7 @@ FIGURES: list[Callable[[ExportScope], Iterator[ExportFigure]]] = [
     estimates,
     evidence_map,
     matrices,
+    drivers,
     topic_plot,
     discovered_topics,
     summaries,

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from aspectlens.display.prose import counted, listed
+from aspectlens.export import associations
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit.wording import methods as audit_methods
 from aspectlens.features.characteristics import table_one
@@ -38,6 +39,7 @@ def describe_methods(scope: ExportScope, *, umap_failed: bool = False) -> str:
         *_findings(scope),
         *_evidence(scope),
         *_matrix(study),
+        *associations.methods(scope),
         *(audit_methods(view_of(study)) if scope.has_estimates else ()),
         *_summaries(study),
         *_language_model(study),
@@ -188,8 +190,7 @@ def _matrix(study: Study) -> Iterator[str]:
     if study.lens.has_opinions:
         yield (
             "A text counted once under each sentiment that it held on an aspect. In the matrices, "
-            "shares have 95% Wilson intervals, and trends were tested with the Cochran–Armitage "
-            "test and Holm's adjustment; both treat the lens as perfect."
+            "shares have 95% Wilson intervals. These and all tests treat the lens as perfect."
         )
     else:
         edits = len(study.group_edits)

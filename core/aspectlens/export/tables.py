@@ -8,6 +8,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from aspectlens.corpus import ORIGINAL_FIELDS
+from aspectlens.export import associations
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit import share_table
 from aspectlens.features.audit.wording import is_checked
@@ -231,6 +232,10 @@ TABLES: dict[str, Callable[[ExportScope], pd.DataFrame | None]] = {
     "topic-plot": lambda scope: scope.study.topic_plot() if scope.study.lens.sentiments else None,
     "matrix": matrix,
     "trends": trends,
+    "theme-trends": associations.theme_trends,
+    "drivers": lambda scope: associations.drivers_table(scope, "drivers"),
+    "theme-drivers": lambda scope: associations.drivers_table(scope, "theme-drivers"),
+    "standouts": associations.standouts,
     "estimates": estimates,
     "accuracy": accuracy,
     "audit-answers": audit_answers,

@@ -140,3 +140,16 @@ def test_a_trend_chart_puts_each_share_at_its_place_and_leaves_out_thin_columns(
     dots = [(float(at["cx"][:-1]), float(at["cy"][:-1])) for at in chart.having("r", "3.5")]
     assert dots == [(0, 0), (25, 80), (75, 100)]
     assert "mentions, 2: 20%" in chart.text
+
+
+def test_no_trend_line_is_drawn_across_an_empty_month(marked_study):
+    dates = [f"2025-0{month}-01" for month in (1, 2, 4, 5) for _ in range(5)]
+    study = marked_study(["[food:soup]", "rain"] * 10, ["food"], [], date=dates)
+    matrix = study.matrix("date", period="month")
+
+    chart, figure = Page(trend_panels(matrix, {"food": ""})), printed.trend_figure(matrix)
+
+    bands = [at["points"].split() for tag, at in chart.tags if tag == "polygon"]
+    assert [{float(p.split(",")[0]) for p in band} for band in bands] == [{0, 25}, {75, 100}]
+    drawn = figure.axes[0].lines[0].get_ydata()
+    assert list(drawn) == pytest.approx([0.6, 0.4, float("nan"), 0.6, 0.4], nan_ok=True)

@@ -52,6 +52,10 @@ class Covariates:
         return bool(self.strata.any() or len(np.unique(self.branches)) > 1)
 
     @property
+    def is_clustered(self) -> bool:
+        return bool(self.clusters.max(initial=-1) + 1 < len(self))
+
+    @property
     def strata(self) -> Indices:
         """Each text's item. Items with one text share a stratum, or their texts would be lost."""
         items = self.items + 1
@@ -74,6 +78,12 @@ def covariates(view: CorrectedView, apart_from: str | None = None) -> Covariates
     if apart_from in ("item", _item_source(view)):
         return replace(found, items=none)
     return replace(found, branches=none) if apart_from and apart_from == _branch(view) else found
+
+
+def group_columns(view: CorrectedView) -> list[str]:
+    """The study's columns of branches and of items, by the user's own names, branches first."""
+    item = _item_source(view) if _item_source(view) in view.table else "item"
+    return [name for name in (_branch(view), item) if _names(view.table, name).nunique() > 1]
 
 
 @cached_across_edits

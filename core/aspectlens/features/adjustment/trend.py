@@ -186,15 +186,14 @@ class _Tests:
         length = sign * (by_item.change - by_both.change) / size
         plain = self._slopes(Controls(np.zeros_like(self._clusters)))
         stands = [holm(two_sided(one.z)) < LEVEL for one in (raw, plain, by_item)]
-        is_shared = self._clusters.max() + 1 < len(self._clusters)
-        has_groups = self._series.texts.has_groups
+        texts = self._series.texts
         rules = [
             (two_sided(raw.z) >= LEVEL, ""),
             (~stands[0] & (np.maximum(mix, length) < 0.5), TESTS),
             ((mix >= 0.5) & (mix > length), MIX),
             ((length >= 0.5) | stands[2], LENGTH),
-            (stands[1] & has_groups, MIX),
-            (is_shared & (plain.error > 1.2 * raw.error), REVIEWERS),
+            (stands[1] & texts.has_groups, MIX),
+            (texts.is_clustered & (plain.error > 1.2 * raw.error), REVIEWERS),
         ]
         return list(np.select(*map(list, zip(*rules, strict=True)), TESTS))
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from aspectlens.display import palette
 from aspectlens.features.audit.plots import shares_figure
 from aspectlens.features.audit.wording import shown_shares, status
+from aspectlens.features.drivers.plots import Chart, drivers_figure, drivers_plot
 from aspectlens.features.evidence_map import evidence_map
 from aspectlens.features.evidence_map.counts import EvidenceMap
 from aspectlens.features.evidence_map.plots import evidence_figure
@@ -49,6 +50,10 @@ class PlotlyFigures:
         color = palette.color(self._store.view.aspect_index(aspect))
         words = top_words(self._store.view, n, ids)
         return word_bars(words[words["aspect"] == aspect], color).update_layout(_LAYOUT)
+
+    def drivers(self, *, by_theme: bool = False, ids: Ids = None) -> go.Figure:
+        """How often each remark is made against the rating that goes with it, an association."""
+        return drivers_plot(Chart.of(self._store.view, ids, by_theme)).update_layout(_LAYOUT)
 
     def topic_plot(self) -> go.Figure:
         """A keyword lens's aspects, sentiments and joint topics among their terms."""
@@ -105,6 +110,10 @@ class MatplotlibFigures:
     ) -> Figure:
         """The aspects' shares along a column of dates or numbers."""
         return trend_figure(by_metadata(self._store.view, by, period, True, ids), width=width)
+
+    def drivers(self, *, by_theme: bool = False, ids: Ids = None, width: str = "double") -> Figure:
+        """How often each remark is made against the rating that goes with it, an association."""
+        return drivers_figure(Chart.of(self._store.view, ids, by_theme), width=width)
 
     def estimates(self) -> Figure:
         """The shares that the audit has corrected, beside the lens's own. It is 180 mm wide."""

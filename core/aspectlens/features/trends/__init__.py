@@ -7,7 +7,7 @@ import pandas as pd
 
 from aspectlens._util.arrays import Mask
 from aspectlens._util.errors import InputError
-from aspectlens.features.adjustment import covariates
+from aspectlens.features.adjustment import covariates, group_columns
 from aspectlens.features.adjustment.trend import Series, as_ordered, early_and_late, ranks, written
 from aspectlens.features.filters import facet, facets
 from aspectlens.features.remarks import remarks
@@ -15,7 +15,7 @@ from aspectlens.features.trends.differences import standouts
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
-__all__ = ["Part", "early_and_late_texts", "standouts", "time_column", "trends"]
+__all__ = ["Part", "early_and_late_texts", "group_columns", "standouts", "time_column", "trends"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+from tests.features.matrix.conftest import marked_study  # noqa: F401
