@@ -438,7 +438,7 @@ class Study:
         of tests; `cause` names the one that a raw change does not survive. `early` and `late` are
         the shares in the first and the last third of the texts. `flag` is "new" or "surging".
         """
-        return trends.trends(self._view, ids, by, by_theme)
+        return trends.trends(self._with_themes(by_theme), ids, by, by_theme)
 
     def standouts(self, column: str, *, by_theme: bool = False, ids: Ids = None) -> pd.DataFrame:
         """The branches, items or other values of a column whose shares differ from the rest's.
@@ -446,7 +446,7 @@ class Study:
         The columns are value, aspect, sentiment, [theme], texts, of, share, rest, expected and p.
         Only differences that hold after allowing for length and the number of tests are listed.
         """
-        return trends.standouts(self._view, column, ids, by_theme)
+        return trends.standouts(self._with_themes(by_theme), column, ids, by_theme)
 
     def drivers(self, *, by_theme: bool = False, ids: Ids = None) -> pd.DataFrame:
         """The change in rating that goes with each: aspect, sentiment, stars, low, high, texts.
@@ -455,7 +455,12 @@ class Study:
         own unit. `low` and `high` are its 95% interval, and it is NaN where texts are too few.
         `by_theme` gives a row for each theme, and the column `theme`.
         """
-        return drivers.drivers(self._view, ids, by_theme)
+        return drivers.drivers(self._with_themes(by_theme), ids, by_theme)
+
+    def _with_themes(self, needed: bool) -> CorrectedView:
+        if needed:
+            themes.keep_themes(self._store)
+        return self._view
 
     def gap_map(
         self,

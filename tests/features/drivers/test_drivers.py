@@ -11,6 +11,8 @@ from aspectlens.export.scope import ExportScope
 from aspectlens.features.adjustment import Covariates
 from aspectlens.features.drivers.plots import Chart, drivers_figure, drivers_plot
 from aspectlens.features.drivers.regression import associations as fit
+from aspectlens.features.themes.named import NamedThemes
+from aspectlens.study import view_of
 from tests.figures.legibility import faults
 
 SIZE = 400
@@ -40,6 +42,17 @@ def reviews():
 @pytest.fixture(scope="module")
 def study(marked_study, reviews):
     return marked_study(reviews["text"], ASPECTS, ["positive", "negative"], **reviews.iloc[:, 1:])
+
+
+@pytest.fixture
+def themed(study, monkeypatch):
+    """The clauses on food are one theme, and those on service a hidden one."""
+    opinions = view_of(study).corrected.table("opinions").query("aspect < 2")
+    names = {"theme": ["cold", "slow"], "aspect": ASPECTS[:2], "sentiment": "negative"}
+    table, clauses = pd.DataFrame(names), opinions.rename(columns={"aspect": "theme"})
+    named = NamedThemes(table.assign(hidden=[False, True]), table, pd.concat([clauses] * 2))
+    monkeypatch.setattr("aspectlens.features.remarks.named_themes", lambda view: named)
+    monkeypatch.setattr("aspectlens.features.themes.keep_themes", lambda store: None)
 
 
 def test_planted_costs_are_found_with_length_and_item_held_fixed(study, reviews):
@@ -113,6 +126,7 @@ def test_a_crowded_chart_keeps_its_labels_apart_and_as_text(width):
     assert "<i>" not in str(drivers_plot(chart).to_dict())
 
 
+@pytest.mark.usefixtures("themed")
 def test_the_commands_and_the_bundle_give_the_studys_numbers(study, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(commands, "load", lambda folder: study)
     scope, stars = ExportScope.of(study, None, 5), study.drivers()["stars"]
@@ -134,3 +148,17 @@ def test_the_commands_and_the_bundle_give_the_studys_numbers(study, monkeypatch,
     methods = " ".join(associations.methods(scope))
     assert "fixed effects for items" in methods
     assert "associations, not effects" in methods
+
+
+def test_a_theme_has_its_own_cost_and_trend_and_a_hidden_one_is_still_held_fixed(study, themed):
+    found = study.drivers(by_theme=True)
+
+    assert found["theme"].tolist() == ["cold"]
+    assert found["stars"][0] == pytest.approx(-2, abs=0.15)
+    assert found["high"][0] - found["low"][0] < 0.25
+    assert found["texts"][0] == len(study.matrix().ids("food", "negative"))
+    by_aspect = study.trends().query("aspect == 'food' and sentiment == 'negative'")
+    by_theme = study.trends(by_theme=True)
+    assert by_theme[["theme", "z"]].to_numpy().tolist() == [
+        ["cold", pytest.approx(*by_aspect["z"])]
+    ]

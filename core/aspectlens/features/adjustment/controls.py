@@ -15,6 +15,9 @@ from aspectlens.features.adjustment import Covariates, Floats
 Sparse = Any  # a `scipy.sparse.csr_array`
 
 LEVEL = 0.05
+# A complaint makes its text longer, so holding length fixed can hide a real difference. Length is
+# therefore taken to move a share by at most these multiples of its own relative change.
+ELASTICITIES = np.array([-0.5, 2.0])
 _TEXTS_PER_KNOT, _MOST_KNOTS = 60, 5
 _NEGLIGIBLE = 1e-9
 

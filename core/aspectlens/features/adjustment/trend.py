@@ -16,6 +16,7 @@ from aspectlens._util.arrays import Mask
 from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.features.adjustment import Covariates, Floats
 from aspectlens.features.adjustment.controls import (
+    ELASTICITIES,
     LEVEL,
     Controls,
     Sparse,
@@ -32,9 +33,6 @@ NEW, SURGING = "new", "surging"
 
 _FEWEST_TEXTS, _FEWEST_OF_A_KIND = 20, 5
 _LONGEST_SCALE, _MARK = 15, r"-?(0|[1-9]\d{0,3})(\.\d+)?"
-# A complaint makes its text longer, so holding length fixed can hide a real change. Length is
-# therefore taken to move a share by at most these multiples of its own relative change.
-_ELASTICITIES = np.array([-0.5, 2.0])
 _LATEST = (1 / 12, 1 / 4)  # of the texts, in which a surge is looked for
 _SURGE, _NEW = 2, 10  # times the earlier share
 _TYPES = {
@@ -176,7 +174,7 @@ class _Tests:
     def _most_by_length(self, along: Floats, signs: Floats) -> Floats:
         """The largest relative change in each direction that the change in length could bring."""
         left = self._by_item.residuals(along)
-        changes = np.outer(_ELASTICITIES, left @ self._lengths / max(left @ left, 1e-9))
+        changes = np.outer(ELASTICITIES, left @ self._lengths / max(left @ left, 1e-9))
         return np.where(signs > 0, changes.max(), -changes.min())
 
     def _causes(self, raw: _Slopes, by_item: _Slopes, by_both: _Slopes) -> list[str]:

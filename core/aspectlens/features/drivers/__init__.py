@@ -49,5 +49,5 @@ def drivers(view: CorrectedView, ids: Ids, by_theme: bool = False) -> pd.DataFra
             "stars", key=lambda stars: stars.round(9), kind="stable", ignore_index=True
         )
 
-    source = [said.key, chosen.tobytes()]
+    source = [said, chosen.tobytes()]
     return view.cache.get(("drivers", by_theme), compute, source=source).copy()

@@ -45,7 +45,7 @@ def trends(
         return pd.concat([said.names, series.verdicts], axis=1)
 
     # Themes, marks and topics change without a correction, so the source names them too.
-    source = [said.key, by, chosen.tobytes(), values.to_numpy().tobytes()]
+    source = [said, by, chosen.tobytes(), values.to_numpy().tobytes()]
     return view.cache.get(("trends", by_theme), compute, source=source).copy()
 
 

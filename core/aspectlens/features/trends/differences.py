@@ -9,6 +9,7 @@ from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.corpus.values import as_text
 from aspectlens.features.adjustment import Covariates, Floats, covariates
 from aspectlens.features.adjustment.controls import (
+    ELASTICITIES,
     LEVEL,
     Controls,
     Sparse,
@@ -42,7 +43,7 @@ def standouts(view: CorrectedView, column: str, ids: Ids, by_theme: bool = False
         named = said.names.iloc[found["remark"]].reset_index(drop=True)
         return pd.concat([labels.rename("value"), named, found[list(_TYPES)]], axis=1)
 
-    source = [said.key, column, chosen.tobytes(), groups.tobytes(), *names]
+    source = [said, column, chosen.tobytes(), groups.tobytes(), *names]
     return view.cache.get(("standouts", by_theme), compute, source=source).copy()
 
 
@@ -55,11 +56,8 @@ def _differences(groups: Indices, found: Sparse, texts: Covariates) -> pd.DataFr
         return pd.DataFrame(columns=list(types)).astype(types)
     members, found, hits = membership(groups)[large], found[:, common], hits[common]
     size, seen = sizes[large, None], (members @ found).toarray()
-    basis = Controls(np.zeros_like(groups), *map(spline, texts.log_lengths.T)).basis
-    lengths, plain = members @ basis, size * hits / total
-    expected = np.clip(plain + lengths @ (found.T @ basis).T, plain / 4, size - (size - plain) / 4)
-    # A group whose texts have lengths of their own is harder to tell apart from length.
-    kept = np.maximum(1 - (lengths**2).sum(axis=1)[:, None] / (size * (1 - size / total)), 1e-9)
+    plain = size * hits / total
+    expected, kept = _by_length(members, found, texts.log_lengths, plain)
     # The difference must stand both with and without length, and point the same way.
     deviance = np.minimum(
         _deviance(seen, plain, size, hits, total),
@@ -78,6 +76,21 @@ def _differences(groups: Indices, found: Sparse, texts: Covariates) -> pd.DataFr
     numbers = large[group], common[remark], count, of, count / of, rest, expected[cells] / of
     table = pd.DataFrame(dict(zip(types, [*numbers, p[cells]], strict=True))).astype(types)
     return table.iloc[np.argsort(-deviance[cells].round(6), kind="stable")].reset_index(drop=True)
+
+
+def _by_length(members: Sparse, found: Sparse, lengths: Floats, plain: Floats) -> list[Floats]:
+    """The counts that each group's lengths lead one to expect, and the variance that is kept.
+
+    A group whose texts have lengths of their own keeps less, since length takes up some of it.
+    """
+    total, size = len(lengths), members.sum(axis=1)[:, None]
+    basis = Controls(np.zeros(total, dtype=np.intp), *map(spline, lengths.T)).basis
+    own, longer = members @ basis, members @ lengths / size - lengths.mean(axis=0)
+    ratios = np.exp(longer[:, :, None] * ELASTICITIES).reshape(len(size), -1)
+    least, most = (plain * ends[:, None] for ends in (ratios.min(axis=1), ratios.max(axis=1)))
+    expected = np.clip(plain + own @ (found.T @ basis).T, least, most)
+    kept = 1 - (own**2).sum(axis=1)[:, None] / (size * (1 - size / total))
+    return [np.minimum(expected, size - (size - plain) / 4), np.maximum(kept, 1e-9)]
 
 
 def _deviance(seen: Floats, expected: Floats, size: Indices, hits: Floats, total: int) -> Floats:
