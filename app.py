@@ -8,10 +8,11 @@ import streamlit as st
 
 from aspectlens import Corpus, InputError
 from aspectlens.features.lens_preview import multilingual_notice
+from aspectlens.features.suggestions import obstacle
 from aspectlens.lenses.catalog import presets
 from aspectlens.models.device import best_device, device_label, fallback_note
 from aspectlens.store import library
-from pages.shared import additions, sources, state, work
+from pages.shared import additions, sources, state, suggestions, work
 from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
 from pages.shared.markup.lens import preset_label
@@ -71,9 +72,19 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
             "abstracts of any field. The others are for reviews, and find praise and blame too.",
         )
     warn_of_language(corpus, lens)
+    no_suggestions = obstacle(corpus)
+    advised = reviews and not no_suggestions
     with st.container(horizontal=True):
-        if st.button("Analyse", type="primary", disabled=empty):
+        if st.button("Analyse", type="secondary" if advised else "primary", disabled=empty):
             open_study(work.start_study(name, corpus, lens))
+        if st.button(
+            "Analyse with suggested aspects",
+            type="primary" if advised else "secondary",
+            icon=suggestions.ICON,
+            disabled=bool(no_suggestions),
+            help=no_suggestions or "Makes a lens of what the writers of these texts judge most.",
+        ):
+            open_study(suggestions.start_suggested_study(name, corpus))
         if st.button("Name my own aspects", icon=":material/tune:", disabled=empty):
             state.set_waiting_texts((name, corpus))
             state.go_to("lens")

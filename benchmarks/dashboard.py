@@ -147,7 +147,7 @@ def time_upload(browser: Browser, file: Path) -> Visit:
         page.wait_for_selector("input[type=file]", state="attached")
         started = time.perf_counter()
         page.set_input_files("input[type=file]", file)
-        page.get_by_role("button", name="Analyse").click()
+        page.get_by_role("button", name="Analyse", exact=True).click()
         page.wait_for_selector(_READER)
         visit.waits["Read", "upload to first highlights"] = [time.perf_counter() - started]
         page.get_by_text("Reading the texts").wait_for(state="detached")

@@ -17,18 +17,23 @@ from aspectlens.features.lens_preview import (
 from aspectlens.lenses.catalog import presets
 from aspectlens.lenses.files import is_safetensors
 from aspectlens.lenses.keywords import KeywordLens
-from aspectlens.lenses.keywords.definition import absent_keywords, format_keywords, parse_keywords
+from aspectlens.lenses.keywords.definition import (
+    USUAL_SENTIMENTS,
+    absent_keywords,
+    format_keywords,
+    parse_keywords,
+)
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.study import view_of
-from pages.shared import lens_training, sources, state, work
+from pages.shared import lens_training, sources, state, suggestions, work
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup import lens as lens_markup
 from pages.shared.widgets import clickable, kept, label, notice, save_button, small, switch
 
-_USUAL_SENTIMENTS = "positive: good, great, excellent\nnegative: bad, terrible, poor"
 _KEYWORDS, _EXAMPLES, _FILE = "From keywords", "From examples", "From a lens file"
 _ADVICE = """
-**Name an aspect and a few of its keywords**, or start from a preset. A preview appears here.
+**Name an aspect and a few of its keywords**, ask for suggestions, or start from a preset. A preview
+appears here.
 
 - Give each aspect three to six keywords, in the words that your texts use.
 - Cover its different sides ("waiter", "reservation", "manager") before adding synonyms.
@@ -84,11 +89,11 @@ def edit_lens() -> Lens | None:
     aspects = st.text_area(
         "Aspects, one a line, with a few keywords each",
         placeholder="food: pizza, taste\nservice: waiter, staff",
-        height=160,
+        height="content" if state.recall("lens aspects", "").count("\n") > 3 else 160,
         **kept("lens aspects"),
     )
     if state.recall("lens sentiments") is None:
-        state.keep("lens sentiments", _USUAL_SENTIMENTS)
+        state.keep("lens sentiments", format_keywords(USUAL_SENTIMENTS))
     sentiments = st.text_area("Sentiments, or leave it empty", height=90, **kept("lens sentiments"))
     with st.expander("Name and model"):
         name = st.text_input("Name of the lens", placeholder="keywords", **kept("lens name"))
@@ -158,6 +163,7 @@ def draft_from_keywords(name: str, corpus: Corpus) -> None:
     editor, results = st.columns([2, 3], gap="large")
     lens = None
     with editor, plain_errors():
+        suggestions.offer_suggestions(corpus)
         offer_presets()
         lens = edit_lens()
     # This comes before the preview, which would start the download.

@@ -15,7 +15,7 @@ from aspectlens.features.summaries.summary import Summary
 from aspectlens.features.topics.fitting import fit_topics
 from aspectlens.features.topics.model import Topics
 from aspectlens.lenses import Lens
-from aspectlens.study import Study, analyze, load
+from aspectlens.study import Study, analyze, load, suggest_aspects
 
 __all__ = [
     "Corpus",
@@ -34,6 +34,7 @@ __all__ = [
     "highlight",
     "load",
     "read",
+    "suggest_aspects",
     "summarize",
     "train_language_model",
     "train_lens",

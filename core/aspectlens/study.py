@@ -42,6 +42,7 @@ from aspectlens.features import (
     reviewer_bias,
     screening,
     stories,
+    suggestions,
     summaries,
     themes,
     topics,
@@ -1210,13 +1211,32 @@ def analyze(
     `device` is "cpu", "cuda" or "mps". With Dask installed, `workers` is a number of processes to
     start on this machine, and `scheduler` is the address of a cluster to use instead.
     """
-    records = corpus._store.state.spec.corpus if isinstance(corpus, Study) else as_corpus(corpus)
-    model = model_of(lens)
+    records, model = _records_of(corpus), model_of(lens)
     with using_device(device), open_cluster(workers, scheduler) as cluster:
         state = analyze_corpus(records, model, seed=seed, progress=progress, cluster=cluster)
     if isinstance(corpus, Study):
         state = replace(state, log=corpus._store.state.log)
     return Study(StudyStore(state))
+
+
+def suggest_aspects(
+    corpus: Corpus | Sequence[str] | pd.DataFrame | Study,
+    n: int = suggestions.USUAL_COUNT,
+    *,
+    progress: Progress = no_progress,
+) -> dict[str, list[str]]:
+    """Up to n things that reviews judge, most judged first: {name: up to five keywords}.
+
+    Pass the result to `Lens.from_keywords`, which adds the sentiments positive and negative.
+    """
+    found = suggestions.suggest(_records_of(corpus), n, progress)
+    for note in found.notes:
+        warnings.warn(note, stacklevel=2)
+    return found.aspects
+
+
+def _records_of(corpus: Corpus | Sequence[str] | pd.DataFrame | Study) -> Corpus:
+    return corpus._store.state.spec.corpus if isinstance(corpus, Study) else as_corpus(corpus)
 
 
 def load(path: str | Path) -> Study:

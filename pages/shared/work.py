@@ -23,18 +23,21 @@ _TAGGINGS = Jobs()
 SECONDS_WITHOUT_A_BAR = 1.5
 _SECONDS_BEFORE_ESTIMATING = 8
 
+_LensChoice = str | Path | Lens | Callable[[Progress], Lens]  # a function is called by the job
+
 
 def start_analysis(
-    folder: Path, corpus: Corpus, lens: str | Path | Lens, name: str, earlier: Path | None = None
+    folder: Path, corpus: Corpus, lens: _LensChoice, name: str, earlier: Path | None = None
 ) -> None:
     def work(progress: Progress) -> None:
         progress("Loading the model", 0, 1)
-        analyze_into(folder, corpus, Lens.load(lens), name=name, earlier=earlier, progress=progress)
+        chosen = lens(progress) if callable(lens) else Lens.load(lens)
+        analyze_into(folder, corpus, chosen, name=name, earlier=earlier, progress=progress)
 
     ANALYSES.start(folder, work)
 
 
-def start_study(name: str, corpus: Corpus, lens: str | Lens, earlier: Path | None = None) -> Path:
+def start_study(name: str, corpus: Corpus, lens: _LensChoice, earlier: Path | None = None) -> Path:
     """Analyse into a new folder among the user's studies, with the decisions of `earlier`."""
     folder = library.new_folder(name).resolve()
     start_analysis(folder, corpus, lens, name.strip(), earlier)

@@ -23,6 +23,7 @@ from aspectlens.cli import (
     history,
     importing,
     screening,
+    suggest,
     summaries,
     themes,
     topics,
@@ -40,6 +41,7 @@ app.callback(invoke_without_command=True)(dashboard.home)
 app.command("open")(dashboard.open_study)
 app.command()(importing.inspect)
 app.command()(importing.search)
+app.command()(suggest.suggest)
 app.command()(analyze.analyze)
 app.command()(analyze.add)
 app.command()(duplicates.duplicates)

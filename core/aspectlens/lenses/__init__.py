@@ -6,7 +6,7 @@ from pathlib import Path
 from aspectlens._util.errors import InputError
 from aspectlens.lenses.catalog import load_model
 from aspectlens.lenses.keywords import KeywordLens
-from aspectlens.lenses.keywords.definition import Definition
+from aspectlens.lenses.keywords.definition import USUAL_SENTIMENTS, Definition, JudgedAspects
 from aspectlens.lenses.protocol import LensInfo, LensModel
 
 
@@ -39,7 +39,10 @@ class Lens:
 
         `model` chooses another encoder, by its name on the hub or by its folder. Without it, texts
         that are not English get a multilingual one; "english" keeps the default for any texts.
+        The result of `suggest_aspects` gets positive and negative, unless `sentiments` is given.
         """
+        if sentiments is None and isinstance(aspects, JudgedAspects):
+            sentiments = USUAL_SENTIMENTS
         return Lens(KeywordLens(Definition.checked(aspects, sentiments, name=name, model=model)))
 
     @property

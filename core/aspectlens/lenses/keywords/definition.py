@@ -23,6 +23,15 @@ _GROUP_END = re.compile(r"[\n;；]")
 _NAME_END = re.compile(r"[:：]")
 _KEYWORD_END = re.compile(r"[,，、]")
 
+USUAL_SENTIMENTS = {
+    "positive": ["good", "great", "excellent"],
+    "negative": ["bad", "terrible", "poor"],
+}
+
+
+class JudgedAspects(dict[str, list[str]]):
+    """Aspects that people pass judgement on, so a lens of them has sentiments by default."""
+
 
 @dataclass(frozen=True)
 class Definition:
