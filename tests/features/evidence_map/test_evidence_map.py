@@ -140,13 +140,40 @@ def test_a_name_joins_a_shorter_one_that_ends_it():
 
 
 def test_a_rare_short_name_stands_for_the_usual_long_one():
-    studies = {"bone density": {"a", "b", "c"}, "density": {"d"}, "breast density": {"e"}}
+    studies = {"visual acuity": {"a", "b", "c"}, "acuity": {"d"}, "hearing acuity": {"e"}}
     found = families.families({Concept(name, name): own for name, own in studies.items()})
 
     assert {name: {one.group for one in own} for name, own in found.items()} == {
-        "bone density": {"bone density", "density"},
-        "breast density": {"breast density"},
+        "visual acuity": {"visual acuity", "acuity"},
+        "hearing acuity": {"hearing acuity"},
     }
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("flow rate", "renal flow", "urinary flow"),
+        ("functional profile", "sexual function", "endothelial function"),
+        ("depression", "respiratory depression"),
+    ],
+)
+def test_unrelated_outcomes_that_end_alike_stay_apart(names):
+    assert set(families.families({Concept(name, name): {name} for name in names})) == set(names)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "column"),
+    [
+        ("bone mineral density of the lumbar spine", "bone density"),
+        ("health-related quality of life", "quality of life"),
+        ("C-peptide", "insulin levels"),
+        ("maximum ST-segment depression", "myocardial ischemia"),
+    ],
+)
+def test_a_long_name_counts_under_one_column(study, outcome, column):
+    study.edit_characteristic("rivals", "outcomes", outcome)
+
+    assert [one.name for one in study.evidence_map(ids=["rivals"]).columns] == [column]
 
 
 def test_fragments_and_methods_come_after_the_outcomes():

@@ -22,7 +22,7 @@ from aspectlens.features.concepts.wording import (
     without_tail,
 )
 
-EDITION = 5  # Raise this with any change to what is recognised, so that studies group anew.
+EDITION = 6  # Raise this with any change to what is recognised, so that studies group anew.
 _CLOSE = 0.9  # the cosine at which a term is taken for a concept's name
 _NAMELESS, _UNSUITED = 0.0, -2.0  # the log odds below which an unknown term makes no row
 _LONGEST_ENDING = 4  # words

@@ -76,7 +76,13 @@ def is_listed(key: str) -> bool:
 
 def is_nameless(key: str, aspect: str) -> bool:
     is_short = len(key) <= _LONGEST_UNIT and key != key_of("pH")
-    return is_short or _nameless(aspect).issuperset(key.split())
+    is_vague = _nameless(aspect).issuperset(key.split())
+    return is_short or is_vague or (aspect == "outcome" and key in _general())
+
+
+def is_general(key: str) -> bool:
+    """Whether an outcome's name is one word that unrelated outcomes end in, with any measure."""
+    return without_tail(key, MEASURE_KEYS | {"response"}) in _general()
 
 
 def outcome_family(key: str) -> tuple[str, int] | None:
@@ -118,6 +124,11 @@ def _nameless(aspect: str) -> frozenset[str]:
     listed = _read("names.toml")
     words = listed["nameless"] + (listed["giving"] + _VEHICLES if aspect == "intervention" else "")
     return frozenset(map(key_of, words.split()))
+
+
+@cache
+def _general() -> frozenset[str]:
+    return frozenset(map(key_of, _read("names.toml")["general"].split()))
 
 
 @cache

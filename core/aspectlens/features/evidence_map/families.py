@@ -12,6 +12,7 @@ from aspectlens.features.concepts.spelling import name_key
 from aspectlens.features.concepts.wording import (
     ABSENCE_KEYS,
     MEASURE_KEYS,
+    is_general,
     outcome_family,
     without_tail,
 )
@@ -22,7 +23,7 @@ _MOSTLY, _USUAL, _SELDOM = 0.75, 0.6, 0.15  # shares of studies
 _FEWEST_STUDIES, _MANY_STUDIES = 3, 10
 _SHORTEST_MISSPELT = 8  # letters; shorter names that differ in one are often different things
 RESPONSE = "response"
-_MEASURES = MEASURE_KEYS | {RESPONSE}
+_MEASURES = MEASURE_KEYS | {RESPONSE, "event"}
 _ADJECTIVE = re.compile(r"(?<=em)(?:ia|ic)$")  # The stemmer parts hypoglycemic from hypoglycemia.
 
 Studies = Mapping[Concept, set[str]]
@@ -74,11 +75,11 @@ def families(studies: Studies) -> Families:
         words = endings[name][0]
         alike = heads["".join(words[-1:])]
         head = next((one for one in reversed(alike) if set(endings[one][0]) <= set(words)), name)
-        if any(one.is_users for one in named[name]) or (
-            is_family[name] and (is_family[head] or not _may_hold(head, name))
-        ):
+        # The list of families also says what only ends like one, as "bleeding time" does.
+        is_apart = outcome_family(name_key(name)) or any(one.is_users for one in named[name])
+        if is_apart or (is_family[name] and (is_family[head] or name_key(head) in MEASURE_KEYS)):
             head = name
-        if head == name:
+        if head == name and not is_general(name_key(name)):
             alike.append(name)
         joined[head].append(name)
     found: Families = {}
@@ -131,7 +132,7 @@ def as_columns(found: Families, studies: Studies, reported: Studies) -> list[str
 def _under_usual_name(
     names: list[str], named: Mapping[str, list[Concept]], studies: Studies
 ) -> dict[str, list[str]]:
-    """A rare short name such as "density" only stands for the usual "bone mineral density"."""
+    """A rare short name such as "acuity" only stands for the usual "visual acuity"."""
     head, usual = names[0], ranked({name: named[name] for name in names}, studies)[0]
     everything = count((one for name in names for one in named[name]), studies)
     has_rivals = any(count(named[name], studies) > 1 for name in names[1:] if name != usual)
@@ -148,11 +149,6 @@ def _family_if_misspelt(group: str, members: Mapping[str, str]) -> str:
         return ""
     close = {own for name, own in members.items() if Levenshtein.distance(name, word) == 1}
     return close.pop() if len(close) == 1 else ""
-
-
-def _may_hold(head: str, family: str) -> bool:
-    """Peptic ulcer is among ulcers, but kidney function is no mere member of "functioning"."""
-    return name_key(head) not in MEASURE_KEYS and outcome_family(name_key(family)) is None
 
 
 def _ending(name: str) -> tuple[tuple[str, ...], int]:

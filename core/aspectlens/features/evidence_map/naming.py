@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from aspectlens.features.characteristics.phrases import OUTCOME
 from aspectlens.features.concepts.spelling import key_of, name_key
 from aspectlens.features.concepts.wording import class_of_drug
 from aspectlens.features.evidence_map.counts import Concept
@@ -51,9 +52,21 @@ def concepts_of(
                 meaning = sign * turn, in_group * turn, words, known, is_users, is_alone
                 found[own[at]].append(Concept(phrases[at], group, family, *meaning))
     return {
-        name: own or [Concept(name.phrase, words=keys_of(name.phrase))]
+        name: (_measured(own, renamed) if aspect == OUTCOME else own)
+        or [Concept(name.phrase, words=keys_of(name.phrase))]
         for name, own in found.items()
     }
+
+
+def _measured(concepts: list[Concept], renamed: set[str]) -> list[Concept]:
+    """In "bone density of the lumbar spine", the term without a family only says where."""
+    if not any(one.family for one in concepts):
+        return concepts
+    return [
+        one
+        for one in concepts
+        if one.family or one.group in renamed or keys_of(one.group) & _ENDINGS
+    ]
 
 
 def typed_concepts(view: CorrectedView, aspect: str, terms: list[str]) -> dict[str, list[Concept]]:

@@ -25,6 +25,10 @@ _RULES = (
         r"\1 \4 \2 type \3 \4",
     ),
     (_LOCATED, rf"\b(\w*(?:{_LOCATED})s?) of (?:the )?({_SITE}(?: {_SITE})?)\b", r"\2 \1"),
+    # A term cannot start with a letter, and "related" would cut the last name in two.
+    ("peptide", r"\bC[ -]peptide\b", "connecting peptide"),
+    ("natriuretic", r"\bB[ -]type (?=natriuretic)", "brain "),
+    ("related", r"\bhealth[ -]related (?=quality)", ""),
     ("positive and", r"\bpositive and negative (?:syndrome|symptom) scale\b", "PANSS"),
     ("ontario", r"western ontario and mcmaster(?: universit\w+| \w*arthritis| index)*", "WOMAC"),
     ("hospital anx", r"\bhospital anxiety and depression scale\b", "HADS"),
