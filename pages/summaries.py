@@ -152,6 +152,10 @@ def show_comparison(study: Study, ids: list[str]) -> None:
         )
         return per_side(comparison, a, b)
 
+    small(
+        "A quote is under “More in” only if that group makes its point more often, allowing for "
+        "length and the number of tests. With no quote, no difference is clear."
+    )
     show(study, ("comparison", options, column, a, b, *ids), find)
 
 

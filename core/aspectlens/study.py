@@ -979,8 +979,8 @@ class Study:
         words: int = 60,
         keywords: Keywords = None,
     ) -> Comparison:
-        """For two groups of ids: what only the first says, what only the second says, and both."""
-        return summaries.compare_in_study(self._view, a, b, aspect, words, keywords)
+        """For two groups of ids: what each says more often than the other, and what both say."""
+        return summaries.compare_in_study(self._with_themes(True), a, b, aspect, words, keywords)
 
     def write_summary(
         self,

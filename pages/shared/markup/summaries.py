@@ -8,7 +8,7 @@ from aspectlens.display.prose import counted
 from aspectlens.features.abstractive import WrittenSummary
 from aspectlens.features.audit.wording import one_aspect
 from aspectlens.features.summaries.sections import NOTHING_TO_QUOTE, Section, in_brief
-from aspectlens.features.summaries.summary import Summary
+from aspectlens.features.summaries.summary import Summary, differences_of
 from aspectlens.study import Study, view_of
 
 _CONTEXT = 90  # characters on each side of a quote
@@ -20,9 +20,10 @@ def summary_cards(study: Study, sections: Sequence[Section]) -> str:
     for number, (title, summary, aspect) in enumerate(sections):
         heading = as_html(title) if aspect is None else aspect_key(study.aspects, aspect)
         keywords = "".join(f"<span>{as_html(keyword)}</span>" for keyword in summary.keywords)
+        rows = summary.sentences[["text", "sentiment", "support"]].to_numpy()
         quotes = "".join(
-            _quote(study, f"{number} {at}", *row)
-            for at, row in enumerate(summary.sentences[["text", "sentiment", "support"]].to_numpy())
+            _quote(study, f"{number} {at}", why, *rows[at])
+            for at, why in enumerate(differences_of(summary))
         )
         cards.append(
             f'<article class="al-card al-summary"><h3 dir="auto">{heading}</h3>'
@@ -44,7 +45,7 @@ def quote_in_context(source: str, start: int, end: int) -> str:
     )
 
 
-def _quote(study: Study, place: str, text: str, sentiment: str, support: int) -> str:
+def _quote(study: Study, place: str, why: str, text: str, sentiment: str, support: int) -> str:
     names = study.lens.sentiments
     color, mark = palette.sentiment_color(sentiment, names), ""
     if sentiment:
@@ -55,7 +56,8 @@ def _quote(study: Study, place: str, text: str, sentiment: str, support: int) ->
         )
     count = button(counted(support, "text"), "agreeing", place) if support > 1 else ""
     quote = button(f"“{as_html(text)}”{mark}", "quote", place, "al-link")
-    return f'<li style="border-color:{color}"><span dir="auto">{quote}</span>{count}</li>'
+    heading = f'<li class="al-difference" dir="auto">{as_html(why)}</li>' * bool(why)
+    return f'{heading}<li style="border-color:{color}"><span dir="auto">{quote}</span>{count}</li>'
 
 
 def _corrected(study: Study, aspect: str | None) -> str:

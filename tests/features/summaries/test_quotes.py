@@ -142,6 +142,19 @@ def test_two_groups_split_into_own_and_shared(size):
     assert set(found.only_b.sentences[["group", "id"]].to_numpy().ravel()) == {"b", "0"}
 
 
+def test_only_a_tested_difference_in_shares_is_one_groups_own():
+    def group(leaving, parking):
+        said = ["Will not go back."] * leaving + ["The parking is awful."] * parking
+        return [f"{text} We came on day {day}." for day, text in enumerate(said + [""] * 60)][:60]
+
+    found = al.compare_groups(group(4, 20), group(1, 2))
+
+    assert (found.only_a.text, found.only_b.text) == ("The parking is awful.", "")
+    assert "20 of 60 texts against 2 of 60" in found.only_a.sentences["difference"][0]
+    assert found.is_tested
+    assert not al.compare_groups(group(4, 20)[:10], group(1, 2)).is_tested
+
+
 def test_a_group_compared_with_nothing_shares_nothing():
     found = al.compare_groups(["The pool is warm."], [])
 

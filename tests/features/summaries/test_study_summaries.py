@@ -117,7 +117,9 @@ def test_the_command_prints_and_saves_what_the_study_gives(reviews, demo_file, t
 
     assert expected[0] in run(folder, "--aspect", "food", "--out", out).output
     assert pd.read_csv(out)["text"].tolist() == expected
-    assert "Only Harbour" in run(folder, "--by", "branch", "--compare", "Harbour", "Station").output
+    compared = run(folder, "--by", "branch", "--compare", "Harbour", "Station").output
+    harbour = reviews.matrix("branch").ids("price", "Harbour", "negative")
+    assert f"Price, negative: {len(harbour)} of 50 texts" in compared.split("More in Station")[0]
     assert "Keywords: " in run(folder, "--search", "pizza", "--contrast").output
     assert "Station: 3.16 raw" in run(folder, "--reviewers").output
     assert "asthma" in run(demo_file, "--keywords", "asthma").output

@@ -3,7 +3,8 @@
 The columns' residuals would be dense, texts by columns, so they are never formed.
 """
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -20,6 +21,8 @@ LEVEL = 0.05
 ELASTICITIES = np.array([-0.5, 2.0])
 _TEXTS_PER_KNOT, _MOST_KNOTS = 60, 5
 _NEGLIGIBLE = 1e-9
+# Texts that say equally much differ by about this in log length, as sentences are long or short.
+_LENGTH_NOISE = 0.25
 
 
 class Controls:
@@ -39,6 +42,13 @@ class Controls:
         """How much of its own fitted value each text decides, kept under 1."""
         own = 1 / self._sizes[self._strata] + np.einsum("ij,ij->i", self.basis, self.basis)
         return np.asarray(np.minimum(own, 0.95))
+
+    def extended(self, residuals: Floats) -> Self:
+        """These controls with one more term, of which they have already taken their part."""
+        more = copy(self)
+        more.basis = np.column_stack([self.basis, residuals / np.linalg.norm(residuals)])
+        more.rank += 1
+        return more
 
     def residuals(self, values: Floats) -> Floats:
         centered = self._centered(values)
@@ -92,6 +102,14 @@ def spline(values: Floats) -> Floats:
     # Lengths have a long tail, which gets a bend of its own.
     knots = np.quantile(values, [0, *inner, *[0.96] * (count == _MOST_KNOTS)])
     return np.asarray(np.maximum(values[:, None] - np.unique(knots), 0))
+
+
+def reliability(log_lengths: Floats) -> float:
+    """How much of the variance of these residual lengths is more than noise, above 0 and below 1.
+
+    A regression on length finds only this part of what length does, so is divided by it.
+    """
+    return float(max(1 - _LENGTH_NOISE**2 / max(log_lengths.var(), _NEGLIGIBLE), 0.05))
 
 
 def branch_terms(texts: Covariates) -> Floats:

@@ -23,6 +23,7 @@ from aspectlens.features.adjustment.controls import (
     branch_terms,
     holm,
     membership,
+    reliability,
     spline,
     two_sided,
 )
@@ -30,6 +31,7 @@ from aspectlens.features.adjustment.controls import (
 RISES, FALLS, UNCLEAR, TOO_FEW = "rises", "falls", "no clear trend", "too few texts"
 LENGTH, MIX, REVIEWERS, TESTS = "length", "mix", "reviewers", "number of tests"
 NEW, SURGING = "new", "surging"
+HOLDS = "It holds after allowing for length"
 
 _FEWEST_TEXTS, _FEWEST_OF_A_KIND = 20, 5
 _LONGEST_SCALE, _MARK = 15, r"-?(0|[1-9]\d{0,3})(\.\d+)?"
@@ -128,7 +130,10 @@ class _Tests:
         lateness = series.order - self._by_item.residuals(series.order) - 0.5
         curves = [*map(spline, self._lengths.T), self._lengths * lateness[:, None]]
         self._by_both = Controls(strata, branches, *curves)
-        self._share = series.hits / len(texts)
+        self._share, self._is_clustered = series.hits / len(texts), texts.is_clustered
+        # How much longer each text is than others of its item and its time.
+        by_time = Controls(strata, branches, spline(series.order))
+        self._longer = by_time.residuals(self._lengths.mean(axis=1))
 
     def columns(self) -> dict[str, object]:
         series = self._series
@@ -159,7 +164,11 @@ class _Tests:
         if (spread := left @ left) < 1e-9:  # What is held fixed tells the order exactly.
             return _Slopes(np.zeros(found.shape[1]), np.ones(found.shape[1]))
         weights = left / np.sqrt(1 - controls.leverage)
-        variance = np.diag(controls.clustered(found, weights, self._clusters))
+        variance = np.diag(controls.clustered(found, weights, np.arange(len(left))))
+        if self._is_clustered:
+            # The trend is taken out first, or it would count as something that reviewers share.
+            shared = controls.extended(left).clustered(found, weights, self._clusters)
+            variance = np.maximum(variance, np.diag(shared))
         # The floor keeps rounding noise from passing as a change where the fit is exact.
         return _Slopes(left @ found / spread, np.sqrt(np.maximum(variance / spread, 1e-6) / spread))
 
@@ -168,14 +177,22 @@ class _Tests:
         sign = np.sign(by_item.change)
         most = self._most_by_length(self._series.order, sign)
         beyond = (np.abs(by_item.change) - self._share * most) / by_item.error
-        weaker = np.minimum(np.maximum(sign * by_both.z, beyond), sign * by_item.z)
+        # Length measures only roughly how much a text says, so it does more than it seems to.
+        by_length, sure = sign * (by_item.change - by_both.change), reliability(self._longer)
+        left = np.abs(by_item.change) - np.maximum(by_length, by_length / sure)
+        doubt = np.maximum(by_both.error**2 - by_item.error**2, 0) * (1 / sure**2 - 1)
+        held = left / np.sqrt(by_both.error**2 + doubt)
+        weaker = np.minimum(np.maximum(held, beyond), sign * by_item.z)
         return np.where(weaker > 0, sign * weaker, 0)
 
     def _most_by_length(self, along: Floats, signs: Floats) -> Floats:
         """The largest relative change in each direction that the change in length could bring."""
         left = self._by_item.residuals(along)
-        changes = np.outer(ELASTICITIES, left @ self._lengths / max(left @ left, 1e-9))
-        return np.where(signs > 0, changes.max(), -changes.min())
+        changes = np.outer(left @ self._lengths / max(left @ left, 1e-9), signs)
+        # Few remarks are commoner in short texts, so that is believed only where the texts show it.
+        chance = np.sqrt(self._share * (1 - self._share) * (self._longer @ self._longer))
+        least = ELASTICITIES[0] * (self._longer @ self._series.found < -2 * chance)
+        return np.asarray(np.maximum(least * changes, ELASTICITIES[1] * changes).max(axis=0))
 
     def _causes(self, raw: _Slopes, by_item: _Slopes, by_both: _Slopes) -> list[str]:
         """What accounts for each change that the plain test finds."""
@@ -191,7 +208,7 @@ class _Tests:
             ((mix >= 0.5) & (mix > length), MIX),
             ((length >= 0.5) | stands[2], LENGTH),
             (stands[1] & texts.has_groups, MIX),
-            (texts.is_clustered & (plain.error > 1.2 * raw.error), REVIEWERS),
+            (self._is_clustered & (plain.error > 1.2 * raw.error), REVIEWERS),
         ]
         return list(np.select(*map(list, zip(*rules, strict=True)), TESTS))
 
@@ -201,7 +218,7 @@ class _Tests:
         if verdict != UNCLEAR:
             if hidden_z and texts.has_groups:
                 return f"It {verdict} within {texts.groups}, which {mix} hides in the whole."
-            return f"It holds after allowing for length{f' and {mix}' * texts.has_groups}."
+            return f"{HOLDS}{f' and {mix}' * texts.has_groups}."
         if hidden_z * raw_z < 0 or (hidden_z and not cause):
             moves = RISES if hidden_z > 0 else FALLS
             return f"It {moves} only among texts of the same length. {self._length_change}"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from aspectlens.display import palette
+from aspectlens.display.prose import p_value
 from aspectlens.features.adjustment.trend import FALLS, RISES
 from aspectlens.features.matrix.counts import Matrix, ceiling_of, wilson
 from aspectlens.lenses.protocol import NEUTRAL
@@ -81,6 +82,7 @@ class Line:
     points: pd.DataFrame  # column, place, texts, of, share, low, high; empty columns too
     verdict: str
     explanation: str
+    cause: str  # of a raw change that is no trend, unless the explanation is a flag's
 
     def runs(self, fewest: int = FEWEST_TO_SHADE) -> list[pd.DataFrame]:
         """The stretches of columns with so many texts. A line is never drawn across the others."""
@@ -98,8 +100,9 @@ def trend_lines(matrix: Matrix) -> dict[str, list[Line]]:
         points = points.assign(of=columns.texts, share=share, low=low, high=high)
         own, sentiment = lines.setdefault(trend["row"], []), trend["sentiment"]
         name = sentiment or ("mentions" if matrix.rows.name == "aspect" else "texts")
+        cause = "" if trend["flag"] else trend["cause"]
         drawn = name, sentiment_color(matrix, sentiment), len(own), points.dropna(subset="place")
-        own.append(Line(*drawn, _verdict(trend), trend["explanation"]))
+        own.append(Line(*drawn, _verdict(trend), trend["explanation"], cause))
     return lines
 
 
@@ -114,8 +117,8 @@ def trend_ceiling(matrix: Matrix, lines: Sequence[Line]) -> float:
 def _verdict(trend: Mapping[Any, Any]) -> str:
     verdict, p = ", ".join(filter(None, [trend["verdict"], trend["flag"]])), trend["p"]
     if trend["verdict"] not in (RISES, FALLS):
-        return verdict
-    return verdict + (" (p < 0.001)" if p < 0.001 else f" (p = {p:.3f})")
+        return f"{verdict} ({trend['cause']})" if trend["cause"] and not trend["flag"] else verdict
+    return f"{verdict} ({p_value(p)})"
 
 
 def trend_ticks(matrix: Matrix) -> list[tuple[float, str]]:

@@ -1,5 +1,6 @@
 """A matrix in print: as a heat map, and as trend lines with a panel for each row."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +17,7 @@ from aspectlens._util.errors import InputError
 from aspectlens.display import palette
 from aspectlens.display.canvas import LINE, MARGIN, PAGE_HEIGHT, RULE, SMALL, Canvas, print_settings
 from aspectlens.display.fonts import shortened, width_of, wrap
-from aspectlens.display.prose import listed
+from aspectlens.features.adjustment.trend import HOLDS
 from aspectlens.features.matrix.cells import (
     FEWEST_TO_SHADE,
     Cell,
@@ -36,6 +37,7 @@ _TITLE_AND_CAPTION = 40.0
 
 _NARROWEST_PANEL, _Y_TICKS_WIDTH = 150.0, 22.0
 _LOWEST_PLOT, _HIGHEST_PLOT, _TITLE_AND_TICKS = 28.0, 70.0, 37.0
+_MOST_EXPLANATIONS = 8
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -189,14 +191,16 @@ def trend_figure(matrix: Matrix, *, width: str = "double") -> Figure:
 
 
 def _explanations(by_aspect: Mapping[str, Sequence[Line]]) -> str:
-    """What lies behind the changes that are no trends, and the flags. Each is said once."""
-    names: dict[str, list[str]] = {}
+    """A key to the causes that the legends name, and the counts behind the first flags."""
+    notes: dict[str, str] = {}
     for aspect, lines in by_aspect.items():
         for line in lines:
-            if line.explanation:
-                name = f"{aspect[:40]} ({line.name[:20]})" if len(lines) > 1 else aspect[:40]
-                names.setdefault(line.explanation, []).append(name)
-    return " ".join(f"For {listed(own)}: {why[0].lower()}{why[1:]}" for why, own in names.items())
+            if line.cause:
+                either = re.sub("raw (rise|fall)", "raw change", line.explanation)
+                notes[either] = f"({line.cause})"
+            elif unusual := re.sub(rf"{HOLDS}[^.]*\. ?", "", line.explanation):
+                notes.setdefault(unusual, f"{aspect[:40]}, {line.name[:20]}.")
+    return " ".join(f"{name} {why}" for why, name in list(notes.items())[:_MOST_EXPLANATIONS])
 
 
 def _x_range(matrix: Matrix, lines: Sequence[Line]) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from aspectlens.features.reviewer_bias.leniency import HARSH, LENIENT, TYPICAL
 from aspectlens.features.shares import findings
 from aspectlens.features.summaries.contrast import against_background, compare
 from aspectlens.features.summaries.index import SentenceIndex
+from aspectlens.features.summaries.points import plain_subjects, study_subjects
 from aspectlens.features.summaries.query import Query, Summarizer
 from aspectlens.features.summaries.summary import Comparison, Summary, summary_of
 from aspectlens.store.records import Ids
@@ -44,14 +45,16 @@ def summarize(
 
 
 def compare_groups(a: Texts, b: Texts, words: int = 60, *, keywords: Keywords = None) -> Comparison:
-    """Three summaries: what only the first texts say, only the second, and both.
+    """Three summaries: what the first texts say more often, what the second do, and what both say.
 
     The two may use the same ids, so the tables have a column `group`: "a" or "b".
     """
     records, first = _joined(a, b)
     records["id"] = pd.Series(np.where(first, "a", "b"), dtype="str") + records["id"]
-    found = compare(_plain_query(records, keywords), first, ~first, words)
-    return Comparison(*map(_with_groups, (found.only_a, found.only_b, found.both)))
+    query = _plain_query(records, keywords)
+    found = compare(query, first, ~first, words, plain_subjects(query.summarizer.index))
+    only_a, only_b, both = map(_with_groups, (found.only_a, found.only_b, found.both))
+    return Comparison(only_a, only_b, both, found.is_tested)
 
 
 def summarize_study(
@@ -130,7 +133,10 @@ def compare_in_study(
     keywords: Keywords,
 ) -> Comparison:
     first, second = view.choose(a), view.choose(b)
-    return compare(_study_query(view, aspect, keywords), first, second, words)
+    query = _study_query(view, aspect, keywords)
+    return compare(
+        query, first, second, words, study_subjects(view, query.summarizer.index, aspect)
+    )
 
 
 def summarizer_of(view: CorrectedView) -> Summarizer:

@@ -8,14 +8,17 @@ with a few rounds of averaging, not optimised together.
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from aspectlens._util.arrays import Mask
 from aspectlens.features.summaries.index import SentenceIndex, Weights
+from aspectlens.features.summaries.points import Point, Subjects, made_more_often, word_family
 from aspectlens.features.summaries.query import Query
 from aspectlens.features.summaries.selection import Stratum
 from aspectlens.features.summaries.summary import Comparison, Summary, select_quotes
@@ -26,7 +29,9 @@ _NOVELTY_WEIGHT = 0.35  # Local saliency has the rest.
 _CONSISTENCY = 0.25  # how much of its score a phrase takes from those in its sentences
 _ROUNDS = 3
 
-_SMALL_GROUP = 20  # Fewer texts seldom share wording, so a lower similarity counts as shared.
+# Fewer texts are not tested. They seldom share wording, so a lower similarity counts as shared.
+_SMALL_GROUP = 20
+_REMARKS_QUOTED = 3  # of each kind
 _NEAR, _ALIKE = 0.42, 0.62  # similarities of two sentences
 _BORROWED = 0.6  # A small group's rates are smoothed with this much of the other's.
 _CLEARLY_MORE = 1.5  # times as often
@@ -77,12 +82,18 @@ def _consistent(counts: Any, lifts: Weights) -> Weights:
     return scores
 
 
-def compare(query: Query, a: Mask, b: Mask, words: int) -> Comparison:
-    """A quote is one group's own if the other hardly says the same, and shared if it does."""
+def compare(query: Query, a: Mask, b: Mask, words: int, subjects: Subjects) -> Comparison:
+    """A quote is one group's if it makes a point that the group makes more often, by a test.
+
+    Small groups hardly ever pass a test, so there it is enough that the other seldom says the same.
+    """
     groups = _Groups(query, a, b)
-    only_a, only_b = groups.only(0, words), groups.only(1, words)
-    taken = {*only_a.sentences["text"], *only_b.sentences["text"]}
-    return Comparison(only_a, only_b, groups.both(words, taken))
+    is_tested = bool(min((a & ~b).sum(), (b & ~a).sum()) >= _SMALL_GROUP)
+    sides = (
+        groups.tested(words, subjects) if is_tested else [groups.untested(n, words) for n in (0, 1)]
+    )
+    taken = {text for side in sides for text in side.sentences["text"]}
+    return Comparison(sides[0], sides[1], groups.both(words, taken), is_tested)
 
 
 class _Groups:
@@ -96,21 +107,56 @@ class _Groups:
         self._sizes = np.maximum([len(group.rows) for group in self._each], 1)
         self._said_by = cache(self._shares_saying)
 
-    def only(self, own: int, words: int) -> Summary:
-        other, used = 1 - own, self._used
-        here, there = self._masks[own], self._masks[other]
+    def tested(self, words: int, subjects: Subjects) -> list[Summary]:
+        families = [*subjects.families, word_family(self._index, self._used)]
+        found = (made_more_often(family, subjects.texts, *self._masks) for family in families)
+        return [
+            self._more(own, words, *points) for own, points in enumerate(zip(*found, strict=True))
+        ]
+
+    def _more(self, own: int, words: int, *points: list[Point]) -> Summary:
+        """Quotes for the group's surest remarks and words, each with the counts behind it."""
+        index, group, (*remarks, terms) = self._index, self._each[own], points
+        shown = [point for family in remarks for point in family[:_REMARKS_QUOTED]]
+        is_term = np.zeros(len(index.terms), dtype=bool)
+        is_term[[point.position for point in terms]] = True
+        # A sentence that also holds another sentiment shows a remark less well.
+        clarity = group.certainty**2 * np.where(group.sentiment_ids < 0, 0.5, 1)
+        weights = [clarity * np.isin(np.arange(len(index)), point.sentences) for point in shown]
+        weights.append(index.content @ is_term > 0)
+        rates, allows = self._distinctive(own, self._rates[own]), partial(self._is_own, own)
+        parts = [part for one in weights if (part := group.relevance * one).any()]
+        strata = [Stratum(part, rates, 1 / len(parts), allows) for part in parts]
+        scores = self._keyword_scores(own) * index.features_with(is_term)
+        keywords = _best_phrases(index, scores, self._masks[own] @ self._used)
+        summary = select_quotes(group, strata, words, keywords)
+
+        def point_of(sentence: int) -> str:
+            has_term = index.content[[sentence]].toarray()[0]
+            remarks = (point for point, one in zip(shown, weights, strict=False) if one[sentence])
+            return str(next(chain(remarks, (one for one in terms if has_term[one.position]))))
+
+        return _with_differences(summary, list(map(point_of, _positions(index, summary))))
+
+    def untested(self, own: int, words: int) -> Summary:
         borrowed = _BORROWED * min(1, _SMALL_GROUP / self._sizes[own])
-        rates = (self._rates[own] + borrowed * self._rates[other]) / (1 + borrowed)
+        rates = (self._rates[own] + borrowed * self._rates[1 - own]) / (1 + borrowed)
+        group, allows = self._each[own], partial(self._is_own, own)
+        stratum = Stratum(group.relevance, self._distinctive(own, rates), allows=allows)
+        texts = self._masks[own] @ self._used
+        keywords = _best_phrases(self._index, self._keyword_scores(own), texts)
+        summary = select_quotes(group, [stratum], words, keywords)
+        return _with_differences(summary, [""] * len(summary.sentences))
 
-        def is_own(sentence: int) -> bool:
-            shares = self._said_by(sentence, _ALIKE)
-            return bool(shares[other] < _ALSO_SAID * shares[own])
+    def _is_own(self, own: int, sentence: int) -> bool:
+        shares = self._said_by(sentence, _ALIKE)
+        return bool(shares[1 - own] < _ALSO_SAID * shares[own])
 
-        group = self._each[own]
-        stratum = Stratum(group.relevance, rates * _maybe_more(used, here, there), allows=is_own)
-        scores = _lift(used, here, there) * np.sqrt(self._rates[own])
-        keywords = _best_phrases(self._index, scores, here @ used)
-        return select_quotes(group, [stratum], words, keywords)
+    def _distinctive(self, own: int, rates: Weights) -> Weights:
+        return rates * _maybe_more(self._used, self._masks[own], self._masks[1 - own])
+
+    def _keyword_scores(self, own: int) -> Weights:
+        return _lift(self._used, self._masks[own], self._masks[1 - own]) * np.sqrt(self._rates[own])
 
     def both(self, words: int, taken: set[str]) -> Summary:
         index, terms = self._index, len(self._index.terms)
@@ -140,6 +186,18 @@ class _Groups:
     def _shares_saying(self, sentence: int, similarity: float) -> Weights:
         rows = self._index.rows[self._either.agreeing(sentence, similarity)]
         return np.asarray([mask[rows].sum() for mask in self._masks] / self._sizes)
+
+
+def _positions(index: SentenceIndex, summary: Summary) -> list[int]:
+    """Which of the index's sentences a summary quotes."""
+    ids = index.ids[index.rows]
+    places = summary.sentences[["id", "start"]].to_numpy()
+    return [int(((index.starts == start) & (ids == id)).argmax()) for id, start in places]
+
+
+def _with_differences(summary: Summary, differences: list[str]) -> Summary:
+    column = pd.array(differences, dtype="str")
+    return replace(summary, sentences=summary.sentences.assign(difference=column))
 
 
 def _maybe_more(used: Any, own: Mask, other: Mask) -> Weights:

@@ -18,7 +18,7 @@ from aspectlens.display.canvas import (
 from aspectlens.display.fonts import wrap
 from aspectlens.display.prose import counted
 from aspectlens.features.summaries.sections import Section, in_brief
-from aspectlens.features.summaries.summary import Summary
+from aspectlens.features.summaries.summary import Summary, differences_of
 
 _INDENT, _SOURCE_ROOM = 5.0, 105.0
 _QUOTE_ROOM, _TITLE, _CAPTION = 386.0, BODY + 11, 30.0
@@ -79,4 +79,8 @@ def _quote_lines(summary: Summary, sentiments: Sequence[str]) -> list[list[str]]
         f"{palette.sentiment_mark(sentiment, sentiments)} “{' '.join(quote.split())}”"
         for quote, sentiment in summary.sentences[["text", "sentiment"]].to_numpy()
     )
-    return [[text[a:b] for a, b in wrap(text, _QUOTE_ROOM, SMALL)] for text in texts]
+    whole = (
+        f"{why}\n{text}".lstrip("\n")
+        for text, why in zip(texts, differences_of(summary), strict=True)
+    )
+    return [[text[a:b] for a, b in wrap(text, _QUOTE_ROOM, SMALL)] for text in whole]

@@ -10,7 +10,7 @@ from aspectlens.display.prose import counted
 from aspectlens.features.filters import is_ordered, metadata
 from aspectlens.features.reviewer_bias.leniency import HARSH, LENIENT
 from aspectlens.features.summaries import categories, summarize_study
-from aspectlens.features.summaries.summary import Comparison, Summary
+from aspectlens.features.summaries.summary import Comparison, Summary, differences_of
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store.view import CorrectedView
 
@@ -58,9 +58,10 @@ def per_leniency(
 
 
 def per_side(comparison: Comparison, a: str, b: str) -> list[Section]:
+    untested = "" if comparison.is_tested else " (too few texts to test)"
     return [
-        Section(f"Only {a}", comparison.only_a),
-        Section(f"Only {b}", comparison.only_b),
+        Section(f"More in {a}{untested}", comparison.only_a),
+        Section(f"More in {b}{untested}", comparison.only_b),
         Section("Both", comparison.both),
     ]
 
@@ -114,7 +115,9 @@ def as_text(sections: Sequence[Section]) -> str:
         lines += ["", f"{title} ({in_brief(summary)})"]
         if summary.keywords:
             lines.append(f"  Keywords: {', '.join(summary.keywords)}")
-        for id, text, support in summary.sentences[["id", "text", "support"]].to_numpy():
+        quotes = summary.sentences[["id", "text", "support"]].to_numpy()
+        for (id, text, support), why in zip(quotes, differences_of(summary), strict=True):
+            lines += [f"  {why}"] * bool(why)
             lines.append(f'  "{" ".join(text.split())}" [{id}; said in {counted(support, "text")}]')
         lines += [f"  {NOTHING_TO_QUOTE}"] * summary.sentences.empty
     return "\n".join(lines[1:])

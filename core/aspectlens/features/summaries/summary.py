@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -47,19 +48,34 @@ class Summary:
         shares = [f"{share:.0%} {name}" for name, share in self.shares.items()]
         parts = [small_print(" · ".join([f"Quotes from {counted(self.texts, 'text')}", *shares]))]
         quotes = self.sentences[["id", "text", "sentiment", "support"]]
-        for id, text, sentiment, support in quotes.to_numpy():
-            source = filter(None, [f"id: {id}", sentiment, f"said in {counted(support, 'text')}"])
+        for (id, text, sentiment, support), why in zip(
+            quotes.to_numpy(), differences_of(self), strict=True
+        ):
+            said = f"said in {counted(support, 'text')}"
+            source = filter(None, [f"id: {id}", sentiment, said])
+            parts += [small_print(why)] * bool(why)
             parts.append(quoted_record(f"“{text}”", " · ".join(source)))
         return notebook_frame(parts)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What only one of two groups of texts says, and what both do."""
+    """What each of two groups of texts says more often than the other, and what both say.
+
+    The quotes of `only_a` and `only_b` have a column `difference`, with the counts and the test
+    behind each. It is empty if a group has under 20 texts, and `is_tested` is then False.
+    """
 
     only_a: Summary
     only_b: Summary
     both: Summary
+    is_tested: bool = False
+
+
+def differences_of(summary: Summary) -> list[str]:
+    """For each quote, the tested difference that heads it, or "" if it is under the same one."""
+    own = list(summary.sentences.get("difference", [""] * len(summary.sentences)))
+    return [text * (text != before) for before, text in pairwise(["", *own])]
 
 
 def summary_of(query: Query, words: int, *, balanced: bool = False) -> Summary:

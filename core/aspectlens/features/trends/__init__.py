@@ -7,11 +7,13 @@ import pandas as pd
 
 from aspectlens._util.arrays import Mask
 from aspectlens._util.errors import InputError
+from aspectlens.corpus.columns import NO_VALUE
+from aspectlens.corpus.values import as_text
 from aspectlens.features.adjustment import covariates, group_columns
+from aspectlens.features.adjustment.differences import differences
 from aspectlens.features.adjustment.trend import Series, as_ordered, early_and_late, ranks, written
 from aspectlens.features.filters import facet, facets
 from aspectlens.features.remarks import remarks
-from aspectlens.features.trends.differences import standouts
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
@@ -47,6 +49,23 @@ def trends(
     # Themes, marks and topics change without a correction, so the source names them too.
     source = [said, by, chosen.tobytes(), values.to_numpy().tobytes()]
     return view.cache.get(("trends", by_theme), compute, source=source).copy()
+
+
+def standouts(view: CorrectedView, column: str, ids: Ids, by_theme: bool = False) -> pd.DataFrame:
+    values, said = facet(view, column), remarks(view, by_theme)
+    chosen = view.choose(ids) & (values.notna() & (values != NO_VALUE)).to_numpy()
+    groups, names = pd.factorize(values[chosen], sort=True)
+
+    def compute() -> pd.DataFrame:
+        found = differences(groups, said.found[chosen], covariates(view).take(chosen))
+        labels = pd.Series([as_text(name) for name in names[found["group"]]], dtype="str")
+        named = said.names.iloc[found["remark"]].reset_index(drop=True)
+        return pd.concat(
+            [labels.rename("value"), named, found.drop(columns=["group", "remark"])], axis=1
+        )
+
+    source = [said, column, chosen.tobytes(), groups.tobytes(), *names]
+    return view.cache.get(("standouts", by_theme), compute, source=source).copy()
 
 
 def early_and_late_texts(view: CorrectedView, ids: Ids, by: str | None = None) -> list[Part]:
