@@ -1,6 +1,6 @@
 """False and true trends, and planted costs, in reviews joined from labelled sentences.
 
-python -m benchmarks.trends --data ../shared/data [--only cases speed] [--studies FOLDER]
+python -m benchmarks.trends --data ../shared/data [--only cases speed] [--seed 1]
 
 One pool of reviews is analysed once. Each run is a seeded draw of 1,200 of them, whose months stand
 in a column of their own. The planted complaints are fictional and model-written.
@@ -101,8 +101,8 @@ CASES: dict[str, Callable[[pd.DataFrame, float], Weights]] = {
 }
 
 
-def make_pool(rows: Sequence[common.Row]) -> pd.DataFrame:
-    random = np.random.default_rng(0)
+def make_pool(rows: Sequence[common.Row], seed: int) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
     reviews = []
     for length, item, (planted, copies) in product(LENGTHS, ITEMS, _COPIES.items()):
         subject, usual = ITEMS[item]
@@ -137,14 +137,14 @@ def draw_months(pool: pd.DataFrame, case: str, run: int) -> Weights:
     return months
 
 
-def cases(data: Path, studies: Path | None) -> None:
+def cases(data: Path, studies: Path | None, seed: int) -> None:
     rows, lens = load_set(data, "hotel-en")
-    pool = make_pool(rows)
+    pool = make_pool(rows, seed)
     months = pd.DataFrame(
         {f"{case} {run}": draw_months(pool, case, run) for case in CASES for run in range(RUNS)}
     )
     table = pd.concat([pool[["text", "item", "rating"]], months], axis=1)
-    study = _study(studies, "pool", lambda: al.analyze(table, lens))
+    study = _study(studies, f"pool-{seed}", lambda: al.analyze(table, lens))
     ids = study.table["id"].to_numpy()
     scores = {}
     for case in CASES:
@@ -226,5 +226,6 @@ def _study(studies: Path | None, name: str, analyze: Callable[[], al.Study]) -> 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=Path, help="a folder that keeps the analysed studies")
+    parser.add_argument("--seed", type=int, default=1, help="of the pool; 0 chose the settings")
     warnings.filterwarnings("ignore", "The keyword")
     common.run_parts(parser, {"cases": cases, "speed": speed})

@@ -6,6 +6,8 @@ import scipy
 import aspectlens as al
 from aspectlens.features.adjustment import Covariates, covariates
 from aspectlens.features.adjustment.controls import Controls, holm
+from aspectlens.features.adjustment.differences import differences
+from aspectlens.features.adjustment.timeline import Timeline
 from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.trends import early_and_late_texts, group_columns
 from aspectlens.study import view_of
@@ -25,7 +27,7 @@ def verdicts(*found, sentences=5, items=NONE, reviewers=NONE):
     words = np.random.default_rng(1).poisson(12 * sentences).astype(float)
     columns = np.column_stack(found).astype(float)
     texts = Covariates(words, sentences, items, NONE, reviewers)
-    return Series(pd.Series(MONTHS), scipy.sparse.csr_array(columns), texts).verdicts
+    return Series(Timeline(pd.Series(MONTHS), texts), scipy.sparse.csr_array(columns)).verdicts
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +141,7 @@ def test_sparse_sums_equal_those_of_the_residuals_written_out():
     controls, columns = Controls(strata, terms, terms), scipy.sparse.csr_array(found, dtype=float)
 
     assert controls.products(columns) == pytest.approx(left.T @ left)
+    assert controls.squares(columns, weights) == pytest.approx(weights @ left**2)
     assert controls.clustered(columns, weights, clusters) == pytest.approx(sums.T @ sums)
 
 
@@ -165,6 +168,30 @@ def test_a_branch_stands_out_by_its_complaints_but_not_by_its_long_reviews(marke
     assert found["texts"] == len(study.matrix("branch").ids("service", "Quay", "negative"))
     assert found["rest"] == pytest.approx(slow[branches != "Quay"].mean())
     assert group_columns(view_of(study)) == ["branch"]
+
+
+def test_one_reviewer_does_not_make_a_branch_stand_out():
+    branches = np.arange(600) % 6
+    is_angry = (branches == 0) & chance(0.4)
+    found = scipy.sparse.csr_array((is_angry | chance(0.05, 1))[:, None], dtype=float)
+    words = np.full(600, 20.0)
+
+    by_many, by_one = (
+        differences(branches, found, Covariates(words, words, NONE, NONE, reviewers))
+        for reviewers in (NONE, is_angry - 1)
+    )
+
+    assert (by_many["group"][0], 0 in by_one["group"].tolist()) == (0, False)
+
+
+def test_a_length_that_tells_the_month_exactly_makes_no_trend():
+    """Sentences are miscounted, so the months still tell something of how much a text says."""
+    true = 13 - MONTHS
+    counted = np.maximum(np.round(true * np.random.default_rng(9).lognormal(0, 0.25, 600)), 1)
+
+    found = verdicts(*(chance(1 - np.exp(-0.15 * true), n) for n in range(10)), sentences=counted)
+
+    assert set(found["cause"]) == {"length"}
 
 
 def test_branches_are_held_beside_items_and_a_shared_name_is_no_reviewer(marked_study):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,7 +43,7 @@ class Covariates:
         names = ("words", "sentences", "items", "branches", "reviewers")
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
-    @property
+    @cached_property
     def log_lengths(self) -> Floats:
         """Shape (texts, 2): words and sentences."""
         return np.log(np.maximum(np.column_stack([self.words, self.sentences]), 1))
@@ -55,19 +56,19 @@ class Covariates:
     def is_clustered(self) -> bool:
         return bool(self.clusters.max(initial=-1) + 1 < len(self))
 
-    @property
+    @cached_property
     def strata(self) -> Indices:
         """Each text's item. Items with one text share a stratum, or their texts would be lost."""
         items = self.items + 1
         pooled = np.where(np.bincount(items)[items] > 1, items, 0)
-        return np.unique(pooled, return_inverse=True)[1]
+        return pd.factorize(pooled, sort=True)[0]
 
-    @property
+    @cached_property
     def clusters(self) -> Indices:
         """Each text's reviewer. A text without one is a cluster of its own."""
         alone = np.arange(len(self))
         own = np.where(self.reviewers < 0, -1 - alone, self.reviewers)
-        distinct, clusters = np.unique(own, return_inverse=True)
+        clusters, distinct = pd.factorize(own)
         return clusters if len(distinct) >= _FEWEST_REVIEWERS else alone
 
 

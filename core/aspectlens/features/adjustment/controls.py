@@ -3,8 +3,7 @@
 The columns' residuals would be dense, texts by columns, so they are never formed.
 """
 
-from copy import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import scipy
@@ -43,13 +42,6 @@ class Controls:
         own = 1 / self._sizes[self._strata] + np.einsum("ij,ij->i", self.basis, self.basis)
         return np.asarray(np.minimum(own, 0.95))
 
-    def extended(self, residuals: Floats) -> Self:
-        """These controls with one more term, of which they have already taken their part."""
-        more = copy(self)
-        more.basis = np.column_stack([self.basis, residuals / np.linalg.norm(residuals)])
-        more.rank += 1
-        return more
-
     def residuals(self, values: Floats) -> Floats:
         centered = self._centered(values)
         return centered - self.basis @ (self.basis.T @ centered)
@@ -59,6 +51,17 @@ class Controls:
         means, slopes = self._fitted(columns)
         whole = (columns.T @ columns).toarray()
         return np.asarray(whole - means.T @ (means * self._sizes[:, None]) - slopes.T @ slopes)
+
+    def squares(self, columns: Sparse, weights: Floats) -> Floats:
+        """Each column's weighted sum of squared residuals. The columns hold only 0 and 1."""
+        means, slopes = self._fitted(columns)
+        summing, terms = membership(self._strata, weights), self.basis * weights[:, None]
+        by_stratum = means * summing.sum(axis=1)[:, None] + 2 * (summing @ self.basis) @ slopes
+        by_stratum -= 2 * (summing @ columns).toarray()
+        by_term = terms.T @ self.basis @ slopes - 2 * (columns.T @ terms).T
+        return np.asarray(
+            weights @ columns + (means * by_stratum).sum(0) + (slopes * by_term).sum(0)
+        )
 
     def clustered(self, columns: Sparse, weights: Floats, clusters: Indices) -> Floats:
         """The middle of a sandwich: cross-products of each cluster's weighted sum of residuals."""
@@ -72,12 +75,9 @@ class Controls:
         fitted = means.T @ (strata.T @ strata @ means) + slopes.T @ (terms.T @ terms) @ slopes
         return np.asarray((whole.T @ whole).toarray() - shared - shared.T + fitted)
 
-    def means(self, values: Floats) -> Floats:
-        """For each text, the mean of its stratum."""
-        return np.asarray(((self._members @ values).T / self._sizes).T[self._strata])
-
     def _centered(self, values: Floats) -> Floats:
-        return values - self.means(values)
+        means = ((self._members @ values).T / self._sizes).T
+        return np.asarray(values - means.take(self._strata, axis=0))
 
     def _fitted(self, columns: Sparse) -> tuple[Floats, Floats]:
         means = (self._members @ columns).toarray() / self._sizes[:, None]
@@ -88,7 +88,7 @@ def membership(groups: Indices, weights: Floats | None = None) -> Sparse:
     """Shape (groups, texts). Multiplying by it sums over each group."""
     values = np.ones(len(groups)) if weights is None else weights
     shape = groups.max(initial=-1) + 1, len(groups)
-    return scipy.sparse.csr_array((values, (groups, np.arange(len(groups)))), shape=shape)
+    return scipy.sparse.csc_array((values, groups, np.arange(len(groups) + 1)), shape).tocsr()
 
 
 def spline(values: Floats) -> Floats:

@@ -43,8 +43,8 @@ def differences(groups: Indices, found: Sparse, texts: Covariates) -> pd.DataFra
         _deviance(seen, plain, size, hits, total),
         _deviance(seen, expected, size, hits, total) / kept,
     ) * ((seen - plain) * (seen - expected) > 0)
-    group, remark = np.nonzero(deviance > 3)
-    deviance[group, remark] /= _repetition(found[:, remark], groups, large[group], texts.clusters)
+    if texts.is_clustered:
+        deviance /= _repetition(found, groups, texts.clusters)[large]
     p = holm(two_sided(np.sqrt(deviance)).ravel()).reshape(seen.shape)
     if len(sizes) == 2:  # Each group is the other's rest, so that is one test and not two.
         p[:] = holm(two_sided(np.sqrt(deviance.min(axis=0))))
@@ -73,15 +73,14 @@ def _by_length(
     return [np.minimum(expected, size - (size - plain) / 4), np.maximum(kept, 1e-9)]
 
 
-def _repetition(found: Sparse, groups: Indices, wanted: Indices, clusters: Indices) -> Floats:
-    """For each column in its wanted group: the design effect of reviewers who repeat it."""
-    rows, columns = found.nonzero()
-    inside = groups[rows] == wanted[columns]
-    pairs, counts = np.unique(
-        columns[inside] * np.int64(len(groups)) + clusters[rows[inside]], return_counts=True
-    )
-    squares, sums = (np.bincount(pairs // len(groups), counts**n, len(wanted)) for n in (2, 1))
-    return np.asarray(np.maximum(squares, 1) / np.maximum(sums, 1))
+def _repetition(found: Sparse, groups: Indices, clusters: Indices) -> Floats:
+    """By group and remark, the design effect of reviewers who make the remark several times."""
+    (size, width), (rows, columns) = found.shape, found.nonzero()
+    cells = groups[rows].astype(np.int64) * width + columns
+    said, times = np.unique(cells * size + clusters[rows], return_counts=True)
+    count = (groups.max() + 1) * width
+    squares, sums = (np.bincount(said // size, times**n, count).clip(1) for n in (2, 1))
+    return np.asarray((squares / sums).reshape(-1, width))
 
 
 def _deviance(seen: Floats, expected: Floats, size: Indices, hits: Floats, total: int) -> Floats:

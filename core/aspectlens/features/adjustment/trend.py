@@ -13,20 +13,18 @@ import pandas as pd
 import scipy
 
 from aspectlens._util.arrays import Mask
-from aspectlens.corpus.columns import NO_VALUE
-from aspectlens.features.adjustment import Covariates, Floats
+from aspectlens.features.adjustment import Floats
 from aspectlens.features.adjustment.controls import (
     ELASTICITIES,
     LEVEL,
     Controls,
     Sparse,
-    branch_terms,
     holm,
     membership,
     reliability,
-    spline,
     two_sided,
 )
+from aspectlens.features.adjustment.timeline import Timeline, written
 
 RISES, FALLS, UNCLEAR, TOO_FEW = "rises", "falls", "no clear trend", "too few texts"
 LENGTH, MIX, REVIEWERS, TESTS = "length", "mix", "reviewers", "number of tests"
@@ -34,7 +32,6 @@ NEW, SURGING = "new", "surging"
 HOLDS = "It holds after allowing for length"
 
 _FEWEST_TEXTS, _FEWEST_OF_A_KIND = 20, 5
-_LONGEST_SCALE, _MARK = 15, r"-?(0|[1-9]\d{0,3})(\.\d+)?"
 _LATEST = (1 / 12, 1 / 4)  # of the texts, in which a surge is looked for
 _SURGE, _NEW = 2, 10  # times the earlier share
 _TYPES = {
@@ -45,16 +42,10 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class Series:
-    """Texts in an order, such as that of their dates, and what each of them counts under."""
+    """Texts in an order, and what each of them counts under."""
 
-    values: pd.Series  # dates or numbers, none missing
+    timeline: Timeline
     found: Sparse  # (texts, shares), of 0 and 1
-    texts: Covariates
-
-    @cached_property
-    def order(self) -> Floats:
-        """Ranks from 0 to 1, so that a few very early texts do not decide a trend."""
-        return ranks(self.values)
 
     @cached_property
     def hits(self) -> Floats:
@@ -66,44 +57,17 @@ class Series:
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         """By share: verdict, explanation, early, late, p, z, raw_z, cause, flag."""
-        size = len(self.values)
+        size = len(self.timeline.values)
         tested = np.minimum(self.hits, size - self.hits) >= _FEWEST_OF_A_KIND
-        tested &= size >= _FEWEST_TEXTS and self.values.nunique() > 1
-        early, late = map(self.shares, early_and_late(self.order))
-        table = pd.DataFrame({"verdict": TOO_FEW, "early": early, "late": late})
-        table = table.reindex(columns=list(_TYPES)).astype(_TYPES)
+        tested &= size >= _FEWEST_TEXTS and self.timeline.values.nunique() > 1
+        early, late = map(self.shares, self.timeline.early_and_late)
+        columns = {}
         if tested.any():
-            own = Series(self.values, self.found[:, np.flatnonzero(tested)], self.texts)
-            for name, column in _Tests(own).columns().items():
-                table.loc[tested, name] = column
-        return table.fillna(dict.fromkeys(["explanation", "cause", "flag"], ""))
-
-
-def as_ordered(values: pd.Series) -> pd.Series | None:
-    """A facet as dates or numbers, or None if it has no order.
-
-    Text has one if it holds a few numbers, such as marks from 1 to 5.
-    """
-    if values.dtype.kind in "fM":
-        return values
-    present = values.mask(values == NO_VALUE)
-    distinct = pd.Series(present.dropna().unique(), dtype="str")
-    is_scale = len(distinct) <= _LONGEST_SCALE and distinct.str.fullmatch(_MARK).all()
-    return present.astype(float) if is_scale else None
-
-
-def written(value: pd.Timestamp | float) -> str:
-    return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.12g}"
-
-
-def ranks(values: pd.Series) -> Floats:
-    return np.asarray((values.rank().to_numpy(dtype=float) - 0.5) / max(len(values), 1))
-
-
-def early_and_late(order: Floats) -> tuple[Mask, Mask]:
-    """About the first third of the texts, and the last. Texts of one date stay together."""
-    first, last = order.min(initial=1), order.max(initial=0)
-    return order <= max(first, 1 / 3), order >= min(last, 2 / 3)
+            own = Series(self.timeline, self.found[:, np.flatnonzero(tested)])
+            columns = _Tests(own).columns()
+        table = pd.DataFrame(columns, np.flatnonzero(tested), list(_TYPES))
+        table = table.reindex(range(len(tested))).assign(early=early, late=late).astype(_TYPES)
+        return table.fillna({"verdict": TOO_FEW, "explanation": "", "cause": "", "flag": ""})
 
 
 @dataclass(frozen=True)
@@ -122,22 +86,15 @@ class _Tests:
     """The tests of a series whose shares all have enough texts."""
 
     def __init__(self, series: Series) -> None:
-        self._series, texts = series, series.texts
-        self._clusters, self._lengths = texts.clusters, texts.log_lengths
-        strata, branches = texts.strata, branch_terms(texts)
-        self._by_item = Controls(strata, branches)
-        # Length may matter more for the items that come late than for those that come early.
-        lateness = series.order - self._by_item.residuals(series.order) - 0.5
-        curves = [*map(spline, self._lengths.T), self._lengths * lateness[:, None]]
-        self._by_both = Controls(strata, branches, *curves)
-        self._share, self._is_clustered = series.hits / len(texts), texts.is_clustered
-        # How much longer each text is than others of its item and its time.
-        by_time = Controls(strata, branches, spline(series.order))
-        self._longer = by_time.residuals(self._lengths.mean(axis=1))
+        self._series, self._timeline, self._texts = series, series.timeline, series.timeline.texts
+        self._order, self._longer = self._timeline.order, self._timeline.longer
+        self._by_item, self._by_both = self._timeline.by_item, self._timeline.by_both
+        self._reviewers = membership(self._texts.clusters)
+        self._share = series.hits / len(self._texts)
 
     def columns(self) -> dict[str, object]:
         series = self._series
-        offsets = series.order - 0.5
+        offsets = self._order - 0.5
         spread = offsets @ offsets
         error = np.sqrt(self._share * (1 - self._share) / spread)
         raw = _Slopes(offsets @ series.found / spread, error)  # Cochran and Armitage's test
@@ -160,22 +117,41 @@ class _Tests:
         }
 
     def _slopes(self, controls: Controls) -> _Slopes:
-        found, left = self._series.found, controls.residuals(self._series.order)
+        found, left = self._series.found, controls.residuals(self._order)
         if (spread := left @ left) < 1e-9:  # What is held fixed tells the order exactly.
             return _Slopes(np.zeros(found.shape[1]), np.ones(found.shape[1]))
-        weights = left / np.sqrt(1 - controls.leverage)
-        variance = np.diag(controls.clustered(found, weights, np.arange(len(left))))
-        if self._is_clustered:
-            # The trend is taken out first, or it would count as something that reviewers share.
-            shared = controls.extended(left).clustered(found, weights, self._clusters)
-            variance = np.maximum(variance, np.diag(shared))
+        variance = controls.squares(found, left**2 / (1 - controls.leverage))
+        variance *= self._design_effect
         # The floor keeps rounding noise from passing as a change where the fit is exact.
         return _Slopes(left @ found / spread, np.sqrt(np.maximum(variance / spread, 1e-6) / spread))
+
+    @cached_property
+    def _design_effect(self) -> Floats:
+        """How many times larger each slope's variance is for reviewers who wrote several texts.
+
+        The slope itself is taken out first, or it would count as something that reviewers share.
+        """
+        found, share = self._series.found, self._share
+        offsets = self._by_item.residuals(self._order)
+        if not self._texts.is_clustered or offsets @ offsets < 1e-9:
+            return np.ones(len(share))
+        fit = np.array([share, offsets @ found / (offsets @ offsets)])
+        terms = np.column_stack([offsets, offsets**2])
+
+        def squares(own: Sparse, terms: Floats) -> Floats:
+            cross = terms.T @ terms @ fit - 2 * (own.T @ terms).T
+            return np.asarray(
+                np.bincount(own.indices, own.data**2, len(share)) + (fit * cross).sum(axis=0)
+            )
+
+        alone = found.multiply(offsets[:, None]).tocsr()
+        together = squares(self._reviewers @ alone, self._reviewers @ terms)
+        return np.asarray(np.maximum(together / np.maximum(squares(alone, terms), 1e-12), 1))
 
     def _surviving(self, by_item: _Slopes, by_both: _Slopes) -> Floats:
         """The weaker z of the tests with and without length, or 0 if they point different ways."""
         sign = np.sign(by_item.change)
-        most = self._most_by_length(self._series.order, sign)
+        most = self._most_by_length(self._order, sign)
         beyond = (np.abs(by_item.change) - self._share * most) / by_item.error
         # Length measures only roughly how much a text says, so it does more than it seems to.
         by_length, sure = sign * (by_item.change - by_both.change), reliability(self._longer)
@@ -188,7 +164,7 @@ class _Tests:
     def _most_by_length(self, along: Floats, signs: Floats) -> Floats:
         """The largest relative change in each direction that the change in length could bring."""
         left = self._by_item.residuals(along)
-        changes = np.outer(left @ self._lengths / max(left @ left, 1e-9), signs)
+        changes = np.outer(left @ self._texts.log_lengths / max(left @ left, 1e-9), signs)
         # Few remarks are commoner in short texts, so that is believed only where the texts show it.
         chance = np.sqrt(self._share * (1 - self._share) * (self._longer @ self._longer))
         least = ELASTICITIES[0] * (self._longer @ self._series.found < -2 * chance)
@@ -199,21 +175,22 @@ class _Tests:
         sign, size = np.sign(raw.change), np.maximum(np.abs(raw.change), 1e-12)
         mix = 1 - sign * by_item.change / size
         length = sign * (by_item.change - by_both.change) / size
-        plain = self._slopes(Controls(np.zeros_like(self._clusters)))
+        repeated = np.sqrt(self._design_effect)
+        plain = _Slopes(raw.change, raw.error * repeated)
         stands = [holm(two_sided(one.z)) < LEVEL for one in (raw, plain, by_item)]
-        texts = self._series.texts
+        texts = self._texts
         rules = [
             (two_sided(raw.z) >= LEVEL, ""),
             (~stands[0] & (np.maximum(mix, length) < 0.5), TESTS),
             ((mix >= 0.5) & (mix > length), MIX),
             ((length >= 0.5) | stands[2], LENGTH),
             (stands[1] & texts.has_groups, MIX),
-            (self._is_clustered & (plain.error > 1.2 * raw.error), REVIEWERS),
+            (repeated > 1.2, REVIEWERS),
         ]
         return list(np.select(*map(list, zip(*rules, strict=True)), TESTS))
 
     def _explained(self, verdict: str, cause: str, raw_z: float, hidden_z: float) -> str:
-        texts = self._series.texts
+        texts = self._texts
         mix = f"the mix of {texts.groups}"
         if verdict != UNCLEAR:
             if hidden_z and texts.has_groups:
@@ -232,24 +209,23 @@ class _Tests:
 
     @cached_property
     def _length_change(self) -> str:
-        parts = early_and_late(self._series.order)
-        early, late = (self._series.texts.words[part].mean() for part in parts)
+        parts = self._timeline.early_and_late
+        early, late = (self._texts.words[part].mean() for part in parts)
         return f"Texts went from {early:,.0f} words to {late:,.0f}."
 
     def _surges(self, rises: Mask) -> tuple[list[str], list[str]]:
         """Each share's flag, and a sentence with the counts behind it."""
         series, count = self._series, len(rises)
         flags, sentences = [""] * count, [""] * count
-        windows = [series.order >= min(1 - part, series.order.max()) for part in _LATEST]
+        windows = [self._order >= min(1 - part, self._order.max()) for part in _LATEST]
         p = holm(np.concatenate([self._surge_p(latest) for latest in windows])).reshape(-1, count)
-        p[[series.shares(one) < _SURGE * series.shares(~one) for one in windows]] = 1
-        early, late = early_and_late(series.order)
+        early, late = self._timeline.early_and_late
         unheard = rises & (_NEW * series.shares(early) <= series.shares(late))
         for at in np.flatnonzero((p.min(axis=0) < LEVEL) | unheard):
             latest = windows[p[:, at].argmin()] if p[:, at].min() < LEVEL else ~early
             now, before = (series.shares(part)[at] for part in (latest, ~latest))
             flags[at] = NEW if unheard[at] or _NEW * before <= now else SURGING
-            start = written(series.values[latest].min())
+            start = written(self._timeline.values[latest].min())
             sentences[at] = (
                 f"{flags[at].capitalize()}: {now * latest.sum():,.0f} of {latest.sum():,} texts "
                 f"from {start} on, against {before * (~latest).sum():,.0f} of "
@@ -262,18 +238,21 @@ class _Tests:
 
         A text's chance of being late follows from its item and length. A reviewer counts once.
         """
-        found, hits, late = self._series.found, self._series.hits, latest.astype(float)
+        series, late = self._series, latest.astype(float)
+        p = np.ones(len(self._share))
+        doubled = np.flatnonzero(series.shares(latest) >= _SURGE * series.shares(~latest))
+        if not len(doubled):
+            return p
+        found = series.found[:, doubled]
         by_item, by_both = (
-            np.clip(late - controls.residuals(late), 0, 1) @ found / hits
+            np.clip(late - controls.residuals(late), 0, 1) @ found / series.hits[doubled]
             for controls in (self._by_item, self._by_both)
         )
-        most = by_item * np.exp(self._most_by_length(late, np.ones(1)))
+        most = by_item * np.exp(self._most_by_length(late, p)[doubled])
         chance = np.clip(np.clip(by_both, by_item, most), 1e-9, 1)
-        own = membership(self._clusters) @ found
-        in_latest = (membership(self._clusters, late) @ found).multiply(_inverses(own)).sum(axis=0)
-        seen, people = np.floor(in_latest + 1e-9).astype(int), own.sign().sum(axis=0).astype(int)
-        return np.where(seen > 0, scipy.special.bdtrc(np.maximum(seen - 1, 0), people, chance), 1)
-
-
-def _inverses(counts: Sparse) -> Sparse:
-    return scipy.sparse.csr_array((1 / counts.data, counts.indices, counts.indptr), counts.shape)
+        own = self._reviewers @ found
+        own.data = 1 / own.data
+        seen = (membership(self._texts.clusters, late) @ found).multiply(own).sum(axis=0) + 1e-9
+        people = own.sign().sum(axis=0).astype(int)
+        p[doubled] = scipy.special.bdtrc(seen.astype(int) - 1, people, chance)
+        return p

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from aspectlens._util.arrays import Indices, Mask
 from aspectlens._util.errors import InputError, check_count
 from aspectlens.features.adjustment import covariates
-from aspectlens.features.adjustment.trend import Series, as_ordered
+from aspectlens.features.adjustment.timeline import Timeline, as_ordered
+from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.filters import facet, is_ordered, metadata
 from aspectlens.features.matrix.counts import (
     MOST_VALUES,
@@ -145,7 +146,7 @@ def _with_series(
     known = np.flatnonzero(chosen)[values.notna()]
     shape = len(chosen), len(matrix.rows.labels)
     found = scipy.sparse.csr_array((np.ones(len(rows)), (records, rows)), shape=shape)
-    series = Series(values.dropna(), found[known], covariates(view, by).take(known))
+    series = Series(Timeline(values.dropna(), covariates(view, by).take(known)), found[known])
     return replace(matrix, _series=series)
 
 

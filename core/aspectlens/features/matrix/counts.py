@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
-from aspectlens.features.adjustment.trend import Series, as_ordered
+from aspectlens.features.adjustment.timeline import as_ordered
+from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.filters import is_ordered
 
 PERIODS = {"month": "M", "quarter": "Q", "year": "Y"}

@@ -1,6 +1,7 @@
 """What has really changed over time, and which branches or items really differ from the rest."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.corpus.values import as_text
 from aspectlens.features.adjustment import covariates, group_columns
 from aspectlens.features.adjustment.differences import differences
-from aspectlens.features.adjustment.trend import Series, as_ordered, early_and_late, ranks, written
+from aspectlens.features.adjustment.timeline import Timeline, as_ordered, written
+from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.filters import facet, facets
 from aspectlens.features.remarks import remarks
 from aspectlens.store.records import Ids
@@ -39,16 +41,12 @@ def time_column(view: CorrectedView) -> str | None:
 def trends(
     view: CorrectedView, ids: Ids, by: str | None = None, by_theme: bool = False
 ) -> pd.DataFrame:
-    by, chosen, values = _in_order(view, ids, by)
-    said = remarks(view, by_theme)
+    (chosen, timeline), said = _in_order(view, ids, by), remarks(view, by_theme)
 
     def compute() -> pd.DataFrame:
-        series = Series(values, said.found[chosen], covariates(view, by).take(chosen))
-        return pd.concat([said.names, series.verdicts], axis=1)
+        return pd.concat([said.names, Series(timeline, said.found[chosen]).verdicts], axis=1)
 
-    # Themes, marks and topics change without a correction, so the source names them too.
-    source = [said, by, chosen.tobytes(), values.to_numpy().tobytes()]
-    return view.cache.get(("trends", by_theme), compute, source=source).copy()
+    return view.cache.get(("trends", by_theme), compute, source=[said, timeline]).copy()
 
 
 def standouts(view: CorrectedView, column: str, ids: Ids, by_theme: bool = False) -> pd.DataFrame:
@@ -70,18 +68,18 @@ def standouts(view: CorrectedView, column: str, ids: Ids, by_theme: bool = False
 
 def early_and_late_texts(view: CorrectedView, ids: Ids, by: str | None = None) -> list[Part]:
     """The two sets of texts that the `early` and `late` of `trends` are plain shares of."""
-    _, chosen, values = _in_order(view, ids, by)
+    chosen, timeline = _in_order(view, ids, by)
     parts = []
-    for part in early_and_late(ranks(values)):
+    for part in timeline.early_and_late:
         own = np.zeros(len(chosen), dtype=bool)
         own[chosen] = part
-        ends = values[part].agg(["min", "max"]).dropna()
+        ends = timeline.values[part].agg(["min", "max"]).dropna()
         parts.append(Part(own, " to ".join(dict.fromkeys(map(written, ends)))))
     return parts
 
 
-def _in_order(view: CorrectedView, ids: Ids, by: str | None) -> tuple[str, Mask, pd.Series]:
-    """The column's name, the chosen texts that have a value in it, and their values."""
+def _in_order(view: CorrectedView, ids: Ids, by: str | None) -> tuple[Mask, Timeline]:
+    """The chosen texts that have a value in the column, and their order."""
     if (by := by or time_column(view)) is None:
         raise InputError(
             "These texts have no dates, so nothing can rise or fall. "
@@ -92,4 +90,7 @@ def _in_order(view: CorrectedView, ids: Ids, by: str | None) -> tuple[str, Mask,
             f"The values of {by} have no order, so they have no trend. Name a date or a number."
         )
     chosen = view.choose(ids) & values.notna().to_numpy()
-    return by, chosen, values[chosen]
+    own, texts = values[chosen], covariates(view, by)
+    source = [by, chosen.tobytes(), own.to_numpy().tobytes()]
+    timeline = partial(Timeline, own, texts.take(chosen))
+    return chosen, view.records.cache.get("timeline", timeline, source=source)
