@@ -14,7 +14,7 @@ import pandas as pd
 import aspectlens as al
 from benchmarks.common import load_rows, run_parts
 
-REVIEWS = ("Triptans", "OralHypoglycemics", "Antihistamines")
+REVIEWS = ("CalciumChannelBlockers", "Triptans", "OralHypoglycemics", "Antihistamines")
 SIZE, SAMPLED = 25, 50
 
 

@@ -16,6 +16,7 @@ from aspectlens.study import view_of
 from benchmarks.common import Row, load_rows, load_texts, run_parts
 
 _ABSTRACTS = 3_000
+_SURE = 0.75  # the score from which the evidence map takes a direction
 
 
 def _words(phrase: str) -> set[str]:
@@ -61,6 +62,8 @@ def accuracy(data: Path) -> None:
     print(f"{len(rows)} trials, with {len(pairs)} labelled findings")
     print(f"Found {len(hits) / len(pairs):.3f}, at {len(found) / len(rows):.1f} findings a trial")
     print(f"Right effect {(hits['labelled'] == hits['ours']).mean():.3f}")
+    sure = matches(rows, found[found["score"] >= _SURE]).query("ours != ''")
+    print(f"At a score of {_SURE} or more: {(sure['labelled'] == sure['ours']).mean():.3f}")
     print(pd.crosstab(hits["labelled"], hits["ours"]))
     wrong = hits[hits["labelled"] != hits["ours"]]
     print(f"Right, but with the arms exchanged: {wrong['mirrored'].sum() / len(hits):.3f}")

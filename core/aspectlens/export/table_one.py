@@ -8,7 +8,7 @@ from aspectlens.export.xlsx import to_xlsx
 from aspectlens.features.characteristics.table_one import TableOne
 
 # Study, report, design, participants, population, intervention, comparator and outcomes.
-_WIDTHS = (9, 19, 9, 8, 16, 11, 10, 21)
+_WIDTHS = (8, 17, 9, 10, 14, 13, 13, 19)
 
 
 def csv(table: TableOne) -> bytes:

@@ -64,6 +64,7 @@ def test_a_drug_and_its_class_share_a_family(naming):
         "zofenopril": "ACE inhibitors",
         "angiotensin-converting enzyme inhibition": "ACE inhibitors",
         "verapamil": "calcium channel blockers",
+        "diltiazem CD": "calcium channel blockers",
         "bexagliflozin": "SGLT2 inhibitors",
         "tai chi": "exercise",
         "placebo": "",

@@ -163,7 +163,8 @@ class _Reader:
 
 def _known(keys: list[str], aspect: int) -> tuple[dict[str, Meaning], set[str]]:
     """The meanings of the keys that the model recognises, and those of them that are drugs."""
-    built_in = model.built_in()
+    # Two letters, as in "diltiazem CD", are some concept's abbreviation only by chance.
+    built_in, keys = model.built_in(), [key for key in keys if len(key) != 2]
     nearest, cosines = built_in.nearest(keys)
     known, drugs = {}, set()
     for at in np.flatnonzero(cosines >= _CLOSE):
