@@ -16,14 +16,10 @@ from pages.shared import additions, sources, state, suggestions, work
 from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
 from pages.shared.markup.lens import preset_label
+from pages.shared.state import open_study
 from pages.shared.widgets import asset, label, notice, small
 
 _RECENT_STUDIES = 8
-
-
-def open_study(folder: Path) -> None:
-    state.choose_folder(folder)
-    state.go_to("read")
 
 
 def follow_command() -> None:
@@ -76,7 +72,7 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
     advised = reviews and not no_suggestions
     with st.container(horizontal=True):
         if st.button("Analyse", type="secondary" if advised else "primary", disabled=empty):
-            open_study(work.start_study(name, corpus, lens))
+            open_study(work.start_study(name, corpus, lens), presets()[lens].suffix == ".toml")
         if st.button(
             "Analyse with suggested aspects",
             type="primary" if advised else "secondary",
@@ -84,7 +80,7 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
             disabled=bool(no_suggestions),
             help=no_suggestions or "Makes a lens of what the writers of these texts judge most.",
         ):
-            open_study(suggestions.start_suggested_study(name, corpus))
+            open_study(suggestions.start_suggested_study(name, corpus), praise_and_blame=True)
         if st.button("Name my own aspects", icon=":material/tune:", disabled=empty):
             state.set_waiting_texts((name, corpus))
             state.go_to("lens")

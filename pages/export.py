@@ -6,11 +6,12 @@ from aspectlens import Study
 from aspectlens._util.progress import Progress
 from aspectlens.figures.bundle import bundle_zip, methods_paragraph
 from pages.shared import state, work
-from pages.shared.filters import filtered_ids
+from pages.shared.filters import filter_in_words, filtered_ids
 from pages.shared.frame import frame, require_study
 from pages.shared.on_request import Request
 
 _CONTENTS = """
+- **A one-page brief** of complaints, praise and their cost, where the texts are reviews
 - **Figures** at journal column widths, as SVG, PDF and 300 dpi PNG, with text you can edit
 - **Tables** as CSV and as one Excel workbook, with the counts for a PRISMA diagram
 - **Table 1** of the studies, for Word and Excel, where the texts are abstracts of trials
@@ -21,15 +22,15 @@ _CONTENTS = """
 
 
 def offer_bundle(study: Study, ids: list[str] | None, window: int) -> None:
-    drawing = work.MAPS.get(state.study_folder())
+    drawing, selection = work.MAPS.get(state.study_folder()), filter_in_words()
 
     def make(progress: Progress) -> bytes:
         while drawing is not None and drawing.running:
             progress(*drawing.status)
             drawing.wait(0.2)
-        return bundle_zip(study, ids=ids, window=window, progress=progress)
+        return bundle_zip(study, ids=ids, window=window, progress=progress, selection=selection)
 
-    request = Request("bundle", (state.study_version(), window, *(ids or ())), make)
+    request = Request("bundle", (state.study_version(), window, selection, *(ids or ())), make)
     if bundle := request.answer():
         st.download_button(
             f"Download the bundle ({len(bundle) / 1e6:.1f} MB)",

@@ -14,6 +14,7 @@ from aspectlens.features.lens_preview import (
     preview_lens,
     sample_of,
 )
+from aspectlens.features.overview import has_praise_and_blame
 from aspectlens.lenses.catalog import presets
 from aspectlens.lenses.files import is_safetensors
 from aspectlens.lenses.keywords import KeywordLens
@@ -142,8 +143,8 @@ def offer_to_apply(name: str, corpus: Corpus, lens: Lens, file_name: str) -> Non
     with st.container(horizontal=True):
         if st.button(f"Apply to all {corpus.report.analyzable:,} texts", type="primary"):
             earlier = None if state.waiting_texts() else state.study_folder()
-            state.choose_folder(work.start_study(name, corpus, lens, earlier))
-            state.go_to("read")
+            folder = work.start_study(name, corpus, lens, earlier)
+            state.open_study(folder, has_praise_and_blame(lens.info))
         save_button("Save the lens", lens.save, file_name, icon=":material/download:")
     small(f"This makes a new study of “{name}”. Earlier studies stay as they are.")
 

@@ -212,7 +212,7 @@ def show_table(table: pd.DataFrame) -> None:
 
 
 _KINDS = {
-    "Overview": show_overview,
+    "Quotes": show_overview,
     "Set apart": show_contrast,
     "Compare": show_comparison,
     "Reviewers": show_reviewers,

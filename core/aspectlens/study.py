@@ -38,6 +38,7 @@ from aspectlens.features import (
     neighbors,
     notebook,
     opinion_vectors,
+    overview,
     phrase_groups,
     reviewer_bias,
     screening,
@@ -65,6 +66,7 @@ from aspectlens.features.language_model.settings import Design
 from aspectlens.features.matrix import GAP_MAP_SIZE
 from aspectlens.features.matrix.counts import Matrix
 from aspectlens.features.notebook import HighlightedText
+from aspectlens.features.overview import Overview
 from aspectlens.features.screening import criteria, importing, marking, ranking, stopping
 from aspectlens.features.screening.agreement import Agreement, agreement
 from aspectlens.features.screening.criteria import Criteria, Words
@@ -917,6 +919,16 @@ class Study:
         theme_editing.redo_theme_edit(self._store)
 
     # Summaries and headlines
+
+    def overview(
+        self, *, ids: Ids = None, selection: str = "", progress: Progress = no_progress
+    ) -> Overview:
+        """The top complaints and praise, their cost in stars, what changed and who stands out.
+
+        Print it, or `save` it as a one-page PDF. Each of its `numbers` has the `ids` of its texts.
+        `selection` says in words how `ids` were chosen. It finds the themes first, if need be.
+        """
+        return overview.with_themes(self._store, ids, selection, progress)
 
     def summarize(
         self,

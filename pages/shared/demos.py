@@ -14,7 +14,7 @@ _DEMOS = {
 }
 
 
-def offer_demos(page: str = "read") -> None:
+def offer_demos(page: str | None = None) -> None:
     with st.container(horizontal=True):
         if st.button("Trial abstracts", icon=":material/clinical_notes:"):
             open_demo("trials", page)
@@ -22,10 +22,14 @@ def offer_demos(page: str = "read") -> None:
             open_demo("reviews", page)
 
 
-def open_demo(kind: str, page: str = "read") -> None:
+def open_demo(kind: str, page: str | None = None) -> None:
+    """Go to this page, or else to the study's first."""
     name, lens = _DEMOS[kind]
     folder = (library.studies_folder() / f"demo-{kind}").resolve()
     if not (folder / MANIFEST).exists():
         work.start_analysis(folder, read(ASSETS / "demo" / f"fictional-{kind}.csv"), lens, name)
-    state.choose_folder(folder)
-    state.go_to(page)
+    if page is None:
+        state.open_study(folder, praise_and_blame=kind == "reviews")
+    else:
+        state.choose_folder(folder)
+        state.go_to(page)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.features.connectives.labelled import KINDS_OF_SENSE
-from aspectlens.features.filters import is_ordered
+from aspectlens.features.filters import is_ordered, wording
 from pages.shared import state, work
 from pages.shared.frame import nothing_to_show
 from pages.shared.widgets import kept, label, optional_choice, small
@@ -35,6 +35,9 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
         ids = study.filter(query, aspect=aspect, where=where, ids=selection)
         if sense:
             ids = list(study.connectives(sense, about, ids=ids)["id"].unique())
+    statements = f"statements of {sense}{f' about {about}' if about else ''}" if sense else ""
+    selected = "" if selection is None else f"selected: {state.recall('selection source')}"
+    state.keep("filter", wording.filter_in_words(query, aspect, where, statements, selected))
     with outcome:
         label(f"{len(ids):,} of {len(study.filter()):,} texts")
         if selection is not None:
@@ -51,6 +54,11 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
             "No text passes the search and filters in the sidebar. Loosen them, or show all texts."
         )
     return ids
+
+
+def filter_in_words() -> str:
+    """What `filtered_ids` has just kept, or nothing if it kept every text."""
+    return str(state.recall("filter", ""))
 
 
 def varied_columns(table: pd.DataFrame) -> list[str]:

@@ -14,7 +14,7 @@ class Step(NamedTuple):
     """An entry in the sidebar, with the pages that it leads to."""
 
     icon: str
-    pages: dict[str, str]  # title and file; the first opens from the sidebar
+    pages: dict[str, str]  # title and file; the first that is offered opens from the sidebar
 
 
 STEPS = {
@@ -42,12 +42,18 @@ STEPS = {
         },
     ),
     "Summaries": Step(
-        "format_quote", {"Summaries": "pages/summaries.py", "Themes": "pages/themes.py"}
+        "format_quote",
+        {
+            "Overview": "pages/overview.py",
+            "Themes": "pages/themes.py",
+            "Summaries": "pages/summaries.py",
+        },
     ),
     "Export": Step("archive", {"Export": "pages/export.py"}),
 }
 # Only some studies have a use for these pages.
 _OFFERED_IF = {
+    "Overview": state.has_praise_and_blame,
     "Check": state.has_opinions,
     "Themes": state.has_opinions,
     "Duplicates": state.has_citations,
@@ -67,7 +73,7 @@ def show_menu(title: str) -> None:
         for name, (icon, pages) in STEPS.items():
             with st.container(key="current-step" if title in pages else None):
                 st.page_link(
-                    next(iter(pages.values())),
+                    pages[next(filter(_is_offered, pages))],
                     label=name,
                     icon=f":material/{icon}:",
                     query_params=state.address(),
@@ -80,12 +86,16 @@ def show_heading(title: str, question: str) -> None:
             for name, page in _step_of(title).pages.items():
                 if name == title:
                     st.html(f"<h1>{'AspectLens' if name == 'Home' else name}</h1>", width="content")
-                elif name not in _OFFERED_IF or _OFFERED_IF[name]():
+                elif _is_offered(name):
                     st.page_link(page, label=name, query_params=state.address())
             st.space("stretch")
             with st.popover("Method", icon=":material/info:", type="tertiary"):
                 st.markdown(_method(title), width=460)
         st.html(f'<p class="al-question">{question}</p>')
+
+
+def _is_offered(title: str) -> bool:
+    return title not in _OFFERED_IF or _OFFERED_IF[title]()
 
 
 def _step_of(title: str) -> Step:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from aspectlens import Corpus, InputError, Study
 from aspectlens.corpus import ORIGINAL_FIELDS
+from aspectlens.features import overview
 from aspectlens.features.characteristics import reads_trials
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import library
@@ -34,6 +35,14 @@ def choose_folder(folder: Path) -> None:
     set_waiting_texts(None)
 
 
+def open_study(folder: Path, praise_and_blame: bool | None = None) -> None:
+    """Go to a study's first page. A study that has only just begun cannot say what it finds."""
+    choose_folder(folder)
+    if praise_and_blame is None:
+        praise_and_blame = has_praise_and_blame()
+    go_to("overview" if praise_and_blame else "read")
+
+
 def waiting_texts() -> tuple[str, Corpus] | None:
     """Texts that the home page has read and that have no lens yet, with their study's name."""
     return st.session_state.get("waiting for a lens")
@@ -46,6 +55,11 @@ def set_waiting_texts(named: tuple[str, Corpus] | None) -> None:
 def has_opinions() -> bool:
     """Whether the open study's lens finds opinions."""
     return _ask_lens(lambda lens: lens.has_opinions)
+
+
+def has_praise_and_blame() -> bool:
+    """Whether the open study's opinions are positive and negative."""
+    return _ask_lens(overview.has_praise_and_blame)
 
 
 def has_trials() -> bool:

@@ -142,6 +142,13 @@ class Dashboard:
         self.click(target)
         expect(self.page.locator(".al-reader")).to_be_visible()
 
+    def start_reviews(self, target):
+        """As `start`, for a study with praise and blame, which opens on its overview."""
+        self.click(target)
+        expect(self.page.locator(".al-overview")).to_be_visible()
+        self.go("Read")
+        expect(self.page.locator(".al-reader")).to_be_visible()
+
     def save(self, name):
         """Click a download button, and return the file's content."""
         with self.page.expect_download() as download:

@@ -33,7 +33,7 @@ def test_from_a_spreadsheet_through_a_new_lens_to_a_matrix_cell(dashboard, demo_
     dashboard.upload(tmp_path / "lens.toml")
     expect(aspects).to_have_value(re.compile(keyword))
 
-    dashboard.start(f"Apply to all {FEW_TEXTS} texts")
+    dashboard.start_reviews(f"Apply to all {FEW_TEXTS} texts")
     expect(page.locator(".al-sentiment").first).to_be_visible()
 
     dashboard.go("Maps")

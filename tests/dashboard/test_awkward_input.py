@@ -67,7 +67,7 @@ def test_text_stays_text_wherever_it_is_shown_whole(dashboard, awkward_study):
     dashboard.upload(AWKWARD / "stays_text.jsonl")
     dashboard.type("Name of the study", texts[2])
     dashboard.choose("Lens", "restaurant")
-    dashboard.start("Analyse")
+    dashboard.start_reviews("Analyse")
     expect(dashboard.sidebar).to_contain_text(texts[2])
 
     for position, text in enumerate(texts):

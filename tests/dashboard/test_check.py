@@ -16,7 +16,7 @@ def test_from_a_spreadsheet_through_an_audit_to_a_corrected_figure(dashboard, de
     dashboard.upload(workbook)
     dashboard.click("Name my own aspects")
     dashboard.type("Aspects", "food: pizza, taste; service: waiter, staff")
-    dashboard.start(f"Apply to all {FEW_TEXTS} texts")
+    dashboard.start_reviews(f"Apply to all {FEW_TEXTS} texts")
     dashboard.go("Matrix")
     dashboard.see("Not checked")
     dashboard.click("Check the lens", role="link")

@@ -84,5 +84,5 @@ def test_a_span_after_an_emoji_is_corrected_learnt_and_rolled_back(open_tab, tmp
 
     dashboard.go("Lens")
     dashboard.type("Aspects, one a line", "food: pizza, bread\nservice: waiter")
-    dashboard.start("Apply to all")
+    dashboard.start_reviews("Apply to all")
     dashboard.see("Your corrections: 4 texts")

@@ -23,7 +23,7 @@ def test_the_multilingual_model_is_announced_before_it_is_used(dashboard, tmp_pa
     dashboard.see(NOTICE)
     dashboard.type("Aspects", "rooms: room, bed; food: breakfast, food")
     dashboard.see("count by their meaning alone")
-    dashboard.start("Apply to all 3 texts")
+    dashboard.start_reviews("Apply to all 3 texts")
 
     expect(page.locator(".al-phrases section").first).to_contain_text("房间很干净")
     expect(page.locator(".al-phrases section").first).not_to_contain_text("我们")

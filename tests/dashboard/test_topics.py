@@ -31,6 +31,6 @@ def test_from_topics_to_a_new_lens(open_tab, few_trials, tmp_path):
     assert len(lines) == 2
     assert name.split(", ")[0] in lines[0]
 
-    dashboard.start("Apply to all 11 texts")
+    dashboard.start_reviews("Apply to all 11 texts")
     dashboard.see("topics lens")
     expect(page.locator(".al-reader")).to_contain_text(lines[0].split(":")[0])

@@ -22,6 +22,7 @@ from aspectlens.cli import (
     findings,
     history,
     importing,
+    overview,
     screening,
     suggest,
     summaries,
@@ -48,6 +49,7 @@ app.command()(duplicates.duplicates)
 app.command()(screening.screen)
 app.command()(characteristics.characteristics)
 app.command()(evidence.evidence)
+app.command()(overview.overview)
 app.command()(audit.audit)
 app.command()(audit.teach)
 app.command()(history.history)

@@ -10,6 +10,7 @@ from aspectlens.cli.options import Folder
 from aspectlens.cli.output import echo, progress_bar
 from aspectlens.corpus.text_files import read_lines
 from aspectlens.display.prose import counted
+from aspectlens.features.filters.wording import filter_in_words
 from aspectlens.study import Study, load
 
 
@@ -43,8 +44,12 @@ def export(
 
     opened = load(study.expanduser())
     chosen = _selection(opened, search, aspect, ids, new)
+    others = {f"about {aspect}": aspect, f"listed in {ids and ids.name}": ids, "newly added": new}
+    selection = filter_in_words(search, aspect, {}, *(words for words in others if others[words]))
     with progress_bar() as progress:
-        files = export_bundle(opened, out, ids=chosen, window=window, progress=progress)
+        files = export_bundle(
+            opened, out, ids=chosen, window=window, progress=progress, selection=selection
+        )
     exported = counted(len(set(chosen) & set(opened.filter())), "text")
     echo(f"Exported {exported} as {len(files)} files. Start with {out / 'report.html'}")
 

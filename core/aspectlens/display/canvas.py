@@ -118,9 +118,10 @@ class Canvas:
 
     `heading`, `note` and `legend` take the `top` to start at, and return the next free one.
     Users' text must pass through `label` before it is given to Matplotlib.
+    `zoom` enlarges what `text`, `box` and `line` draw, for a page that then sets its own size.
     """
 
-    def __init__(self, width: str) -> None:
+    def __init__(self, width: str, *, zoom: float = 1.0) -> None:
         if not isinstance(width, str) or width not in WIDTHS_MM:
             raise InputError(
                 f'A figure has no width {width!r}. Use "single" (85 mm) or "double" (180 mm).'
@@ -130,10 +131,11 @@ class Canvas:
         self.room = self.right - self.left
         self.figure: Figure = _NotebookFigure(figsize=(self.width / 72, 1))
         self._transform = (
-            Affine2D().scale(1 / 72, -1 / 72)
+            Affine2D().scale(zoom / 72, -zoom / 72)
             + self.figure.dpi_scale_trans
             + ScaledTranslation(0, 1, BboxTransformTo(self.figure.bbox))
         )
+        self._zoom = zoom
         self._axes_boxes: dict[Axes, Bbox] = {}
         self._missing_glyphs: set[str] = set()
 
@@ -165,7 +167,7 @@ class Canvas:
         **style: Any,
     ) -> None:
         shown = self.label(text, room, size, bold=bold)
-        font = fonts.font_for(shown, size, bold=bold)
+        font = fonts.font_for(shown, size * self._zoom, bold=bold)
         self._add(Text(x, baseline, shown, fontproperties=font, rotation_mode="anchor", **style), 4)
 
     def box(

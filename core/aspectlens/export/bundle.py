@@ -33,6 +33,8 @@ def bundle_files(scope: ExportScope) -> Iterator[File]:
     progress(_RESULTS, 0, len(FIGURES) + 1)
     methods = describe_methods(scope, umap_failed=not scope.study.has_maps)
     yield "methods.txt", _encoded(methods + "\n")
+    if scope.overview is not None:
+        yield "brief.pdf", scope.overview.to_pdf()
 
     figure_specs: list[ExportFigure] = []
     for done, make in enumerate(FIGURES, start=1):

@@ -8,6 +8,7 @@ const LETTER = "[\\p{L}\\p{N}]";
 const byId = (id) => document.getElementById(id);
 const { aspects, sentiments, levels, texts } = JSON.parse(byId("data").textContent);
 let patterns = [];
+let pool = texts; // what the search looks in
 let matches = texts;
 
 function element(tag, className, ...children) {
@@ -117,12 +118,12 @@ function showMore() {
 function search() {
   const aspect = byId("aspect").value;
   patterns = patternsOf(byId("query").value);
-  matches = texts.filter((record) => {
+  matches = pool.filter((record) => {
     const source = searchable(record, aspect);
     return source && patterns.every((pattern) => source.search(pattern) >= 0);
   });
-  const [found, all] = [matches, texts].map((list) => list.length.toLocaleString("en"));
-  byId("found").textContent = `${found} of ${all} ${texts.length === 1 ? "text" : "texts"}`;
+  const [found, all] = [matches, pool].map((list) => list.length.toLocaleString("en"));
+  byId("found").textContent = `${found} of ${all} ${pool.length === 1 ? "text" : "texts"}`;
   byId("results").replaceChildren();
   showMore();
 }

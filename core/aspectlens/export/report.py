@@ -19,11 +19,13 @@ from PIL import Image
 from aspectlens.display.html import CONTROL_CHARACTER, as_html, stylesheet
 from aspectlens.display.palette import SHADE_LEVELS, sentiment_color, sentiment_mark
 from aspectlens.display.prose import counted
+from aspectlens.export.brief import brief_section
 from aspectlens.export.report_evidence import evidence_section
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit import wording
 from aspectlens.features.evidence_map import markup
 from aspectlens.features.highlights.shading import RunStyle, ShadedText, shade_texts
+from aspectlens.features.overview import markup as overview_markup
 from aspectlens.study import view_of
 
 Record = Mapping[str, Any]
@@ -132,8 +134,8 @@ def report_html(scope: ExportScope, methods: str, pictures: Sequence[tuple[str, 
     """`pictures` are titles and PNG files. Texts get the room that the rest leaves."""
     scope.progress(STAGE, 0, len(scope.ids))
     notes = list(scope.notes)
-    evidence = _evidence(scope, notes)
-    room = MOST_BYTES - sum(len(part.encode(errors="replace")) for part in evidence)
+    sections = {**_overview(scope), **_evidence(scope, notes)}
+    room = MOST_BYTES - sum(len(part.encode(errors="replace")) for part in sections.values())
     figures = _figures(pictures, _room_for_pictures(scope, room))
     if scope.is_selection:
         notes.append(f"Not in the selection: {counted(scope.available - len(scope.ids), 'text')}.")
@@ -142,7 +144,7 @@ def report_html(scope: ExportScope, methods: str, pictures: Sequence[tuple[str, 
             f"To stay small, this report shows {len(figures)} of {len(pictures)} figures. "
             "All are in the figures folder."
         )
-    room = MOST_BYTES - _ROOM_FOR_NOTES - len(_page(scope, methods, evidence, figures, notes, []))
+    room = MOST_BYTES - _ROOM_FOR_NOTES - len(_page(scope, methods, sections, figures, notes, []))
     texts, cut = pack_texts(scope, room)
     if len(texts) < len(scope.ids):
         notes.append(
@@ -155,36 +157,43 @@ def report_html(scope: ExportScope, methods: str, pictures: Sequence[tuple[str, 
             f"Cut to the first {LONGEST_FIELD:,} characters: {counted(cut, 'long text')}. "
             "Whole texts are in tables/records.csv."
         )
-    return _page(scope, methods, evidence, figures, notes, texts)
+    return _page(scope, methods, sections, figures, notes, texts)
 
 
-def _evidence(scope: ExportScope, notes: list[str]) -> tuple[str, str]:
+def _overview(scope: ExportScope) -> dict[str, str]:
+    html, data = brief_section(scope) or ("", None)
+    return {"brief": html, "brief_data": as_json(data)}
+
+
+def _evidence(scope: ExportScope, notes: list[str]) -> dict[str, str]:
     """The evidence map's HTML and its JSON. If they are too large, `notes` gains a line."""
     if section := evidence_section(scope):
         data = as_json(section.data)
         if len((section.html + data).encode(errors="replace")) <= _MOST_FOR_EVIDENCE:
-            return section.html, data
+            return {"evidence": section.html, "evidence_data": data}
         notes.append(
             "To stay small, this report has the evidence map only as a picture. Its studies are in "
             "tables/evidence-members.csv; export a selection for a map that can be clicked."
         )
-    return "", "null"
+    return {"evidence": "", "evidence_data": "null"}
 
 
 def _page(
     scope: ExportScope,
     methods: str,
-    evidence: tuple[str, str],
+    sections: Mapping[str, str],
     figures: list[str],
     notes: list[str],
     texts: list[str],
 ) -> bytes:
     study = scope.study
     style = _resource("report.css") + markup.stylesheet() + stylesheet(len(study.aspects))
-    script = _resource("report.js") + _resource("report_evidence.js")
+    style += overview_markup.stylesheet()
+    script = "".join(map(_resource, ("report.js", "report_evidence.js", "report_brief.js")))
     selection = f"A selection of {len(scope.ids):,} of " if scope.is_selection else ""
     extent = f"{selection}{counted(scope.available, 'text')}"
     page = Template(_resource("report.html")).substitute(
+        sections,
         style=style,
         script=script,
         style_hash=_hash(style),
@@ -195,9 +204,7 @@ def _page(
         left_out=_items(notes or ["Nothing: every exported text and figure is in this report."]),
         warnings=_items(study.notes[:_MOST_NOTES]),
         shares=_shares(scope),
-        evidence_link='<a href="#evidence">Evidence map</a>' * bool(evidence[0]),
-        evidence=evidence[0],
-        evidence_data=evidence[1],
+        evidence_link='<a href="#evidence">Evidence map</a>' * bool(sections["evidence"]),
         figures="".join(figures),
         methods=_brief(methods, _LONGEST_METHODS),
         levels=SHADE_LEVELS,

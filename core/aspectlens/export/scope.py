@@ -19,6 +19,7 @@ from aspectlens.features.highlights import highlight
 from aspectlens.features.maps import MapData, map_data
 from aspectlens.features.matrix import split_columns
 from aspectlens.features.matrix.counts import Matrix
+from aspectlens.features.overview import Overview, has_praise_and_blame
 from aspectlens.features.shares import findings
 from aspectlens.features.summaries import SUMMARIZER
 from aspectlens.features.summaries.sections import Section, per_aspect, per_leniency, usual_length
@@ -41,10 +42,16 @@ class ExportScope:
     window: int
     progress: Progress
     notes: list[str] = field(default_factory=list)  # what the export lacks, and why
+    selection: str = ""  # the filter that chose the texts, in words
 
     @classmethod
     def of(
-        cls, study: Study, ids: Iterable[str] | None, window: int, progress: Progress = no_progress
+        cls,
+        study: Study,
+        ids: Iterable[str] | None,
+        window: int,
+        progress: Progress = no_progress,
+        selection: str = "",
     ) -> Self:
         highlight([], window)  # This refuses a bad window before any long work.
         shown = study.filter()
@@ -65,7 +72,7 @@ class ExportScope:
             )
         if study.pending:
             notes.append(f"Left out as not yet analysed: {counted(study.pending, 'record')}.")
-        return cls(study, chosen, len(shown), window, progress, notes)
+        return cls(study, chosen, len(shown), window, progress, notes, selection)
 
     @property
     def is_selection(self) -> bool:
@@ -107,6 +114,12 @@ class ExportScope:
             self.progress(stage, first, len(self.ids))
             block = slice(first, first + size)
             yield self.records.iloc[block], self.phrases(self.ids[block])
+
+    @cached_property
+    def overview(self) -> Overview | None:
+        if not has_praise_and_blame(self.study.lens):
+            return None
+        return self.study.overview(ids=self.ids, selection=self.selection, progress=self.progress)
 
     @cached_property
     def maps(self) -> list[MapData]:

@@ -23,13 +23,15 @@ def export_bundle(
     ids: Iterable[str] | None = None,
     window: int = 5,
     progress: Progress = no_progress,
+    selection: str = "",
 ) -> list[Path]:
     """Write the bundle for the corpus, or for the texts in `ids`, and return its files.
 
     It replaces an earlier bundle in the folder and touches no other file. If it fails, the
     folder is as it was. Maps that the study lacks are drawn first.
+    `selection` says in words how `ids` were chosen, for the brief to state.
     """
-    scope = ExportScope.of(study, ids, window, progress)
+    scope = ExportScope.of(study, ids, window, progress, selection)
     return replace_bundle(Path(folder).expanduser(), bundle_files(scope))
 
 
@@ -39,11 +41,12 @@ def bundle_zip(
     ids: Iterable[str] | None = None,
     window: int = 5,
     progress: Progress = no_progress,
+    selection: str = "",
 ) -> bytes:
     """The files of `export_bundle` as a zip archive."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in bundle_files(ExportScope.of(study, ids, window, progress)):
+        for name, content in bundle_files(ExportScope.of(study, ids, window, progress, selection)):
             entry = zipfile.ZipInfo(name, time.localtime()[:6])
             entry.compress_type = packed.compression
             with packed.open(entry, "w", force_zip64=not isinstance(content, bytes)) as file:
