@@ -43,6 +43,8 @@ _ANSWERED = """selector => at.ran > at.pressed && performance.now() - at.changed
   && document.querySelector("[data-test-script-state=notRunning]")
   && document.querySelector(selector) && at.changed - at.pressed"""
 _READER, _CARDS, _MATRIX, _CELL = ".al-reader", ".al-card", ".al-matrix", ".al-cell-texts"
+_OVERVIEW = ".al-overview"
+_FIRST_PAGE = f"{_READER}, {_OVERVIEW}"  # Reviews open on the overview.
 _QUERY = ".al-phrases h3"  # A short text may lack an aspect, and so have no cards.
 _SEARCHES = ("s", "the", '"of the"')  # The commonest words are the slowest to find.
 _REPEATS = 4
@@ -66,6 +68,10 @@ class Visit:
     def go(self, link: str, title: str, selector: str, what: str = "first visit") -> None:
         self.title = title
         self.time(what, selector, self.page.get_by_role("link", name=link).first.click)
+
+    def go_on_to_read(self) -> None:
+        if self.page.locator(_OVERVIEW).count():
+            self.go("Read", "Read", _READER)
 
     def choose(
         self, what: str, selector: str, box: str, option: int | str | re.Pattern[str]
@@ -103,6 +109,7 @@ class Visit:
 
 def click_around(visit: Visit) -> None:
     page = visit.page
+    visit.go_on_to_read()
     visit.click_each("choose a text", _READER, page.locator(".al-item"))
     visit.filter(_READER)
 
@@ -148,7 +155,7 @@ def time_upload(browser: Browser, file: Path) -> Visit:
         started = time.perf_counter()
         page.set_input_files("input[type=file]", file)
         page.get_by_role("button", name="Analyse", exact=True).click()
-        page.wait_for_selector(_READER)
+        page.wait_for_selector(_FIRST_PAGE)
         visit.waits["Read", "upload to first highlights"] = [time.perf_counter() - started]
         page.get_by_text("Reading the texts").wait_for(state="detached")
         visit.waits["Read", "upload to all highlights"] = [time.perf_counter() - started]
@@ -162,7 +169,7 @@ def time_study(browser: Browser, folder: Path) -> Visit:
         page, visit.title = visit.page, "Read"
         page.get_by_text("Models run on").wait_for()
         visit.time(
-            "open the study", _READER, page.get_by_role("button", name="Open", exact=True).click
+            "open the study", _FIRST_PAGE, page.get_by_role("button", name="Open", exact=True).click
         )
         click_around(visit)
         visit.go("Read", "Read", _READER, "return")
@@ -171,7 +178,7 @@ def time_study(browser: Browser, folder: Path) -> Visit:
     # A large study now has its phrase terms, which it makes only once.
     with opened(browser, "open", str(folder)) as later:
         later.waits, later.title = visit.waits, "Read"
-        later.time("open it in a new dashboard and tab", _READER, lambda: None)
+        later.time("open it in a new dashboard and tab", _FIRST_PAGE, lambda: None)
         later.go("Explore", "Matrix", _MATRIX, "first visit after a restart")
     return visit
 
