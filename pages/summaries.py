@@ -154,7 +154,8 @@ def show_comparison(study: Study, ids: list[str]) -> None:
 
     small(
         "A quote is under “More in” only if that group makes its point more often, allowing for "
-        "length and the number of tests. With no quote, no difference is clear."
+        "length and the number of tests. With no quote, no difference is clear. Groups of under "
+        "20 texts are not tested."
     )
     show(study, ("comparison", options, column, a, b, *ids), find)
 

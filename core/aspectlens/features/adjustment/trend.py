@@ -203,7 +203,7 @@ class _Tests:
         return {
             LENGTH: f"{change} is not clear after allowing for length. {self._length_change}",
             MIX: f"{change} is not clear after allowing for {mix}.",
-            REVIEWERS: f"{change} rests on reviewers who wrote several texts each.",
+            REVIEWERS: f"{change} is not clear after allowing for reviewers with several texts.",
             TESTS: f"{change} could be chance, with {len(self._share):,} shares tested.",
         }.get(cause, "")
 
