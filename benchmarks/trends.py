@@ -65,11 +65,12 @@ Weights = NDArray[np.float64]
 def _with_share(pool: pd.DataFrame, share: float, weights: Weights) -> Weights:
     """Rescale the weights so that this share of a draw has the rising complaint."""
     has = pool[RISING].to_numpy()
-    return weights * np.where(has, share / weights[has].sum(), (1 - share) / weights[~has].sum())
+    scales = np.where(has, share / weights[has].sum(), (1 - share) / weights[~has].sum())
+    return np.asarray(weights * scales)
 
 
 def _shrinking(pool: pd.DataFrame, along: float, spread: float) -> Weights:
-    return np.exp(-0.5 * ((pool["sentences"].to_numpy() - (13 - 11 * along)) / spread) ** 2)
+    return np.asarray(np.exp(-0.5 * ((pool["sentences"] - (13 - 11 * along)) / spread) ** 2))
 
 
 def _shifting(pool: pd.DataFrame, along: float) -> Weights:
@@ -149,23 +150,28 @@ def cases(data: Path, studies: Path | None, seed: int) -> None:
     scores = {}
     for case in CASES:
         drawn = months[[f"{case} {run}" for run in range(RUNS)]].notna()
-        runs = [_score(study, str(by), ids[own], "rises" in case) for by, own in drawn.items()]
+        runs = [
+            _score(study, str(by), list(ids[own]), "rises" in case) for by, own in drawn.items()
+        ]
         shared = (drawn.to_numpy()[:, 1:] & drawn.to_numpy()[:, :-1]).sum() / drawn.sum()[1:].sum()
         scores[case] = {**pd.DataFrame(runs).mean(), "overlap": shared}
     common.print_table(f"Share of {RUNS} runs, drawn from {len(pool):,} reviews", scores)
-    common.print_table("Planted costs", {"drivers": pd.DataFrame(_costs(study, ids)).mean()})
+    costs = pd.DataFrame(_costs(study, ids))
+    common.print_table(
+        "Planted costs", {"drivers": {str(n): own.mean() for n, own in costs.items()}}
+    )
 
 
 def _score(study: al.Study, by: str, ids: Sequence[str], rises: bool) -> dict[str, float]:
     found = study.trends(by, ids=ids).set_index(["aspect", "sentiment"])
-    scores = {}
+    scores: dict[str, float] = {}
     for name, verdicts in (("", found["verdict"]), ("unadjusted ", _unadjusted(study, by, ids))):
         planted = (RISING, "negative")
         others = verdicts.drop(planted) if rises else verdicts
-        scores[f"{name}false trend"] = others.isin(["rises", "falls"]).any()
+        scores[f"{name}false trend"] = float(others.isin(["rises", "falls"]).any())
         scores[f"{name}found"] = verdicts[planted] == "rises" if rises else np.nan
     flags = found["flag"].drop((RISING, "negative")) if rises else found["flag"]
-    return scores | {"false flag": (flags != "").any()}
+    return scores | {"false flag": float((flags != "").any())}
 
 
 def _unadjusted(study: al.Study, by: str, ids: Sequence[str]) -> pd.Series:

@@ -100,7 +100,7 @@ def _covariates(view: CorrectedView) -> Covariates:
         groups = "items and branches" if items.max(initial=-1) >= 0 else "branches"
     return Covariates(
         np.diff(view.state.annotations.bounds).astype(float),
-        sentences.to_numpy(dtype=float),
+        np.asarray(sentences, dtype=float),
         items,
         _codes(_names(table, branch)),
         _codes(reviewers.mask(reviewers.str.fullmatch(_NOBODY, case=False), "")),

@@ -7,6 +7,7 @@ Peters' generalised covariance measure). Its variance is clustered by reviewer.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ HOLDS = "It holds after allowing for length"
 _FEWEST_TEXTS, _FEWEST_OF_A_KIND = 20, 5
 _LATEST = (1 / 12, 1 / 4)  # of the texts, in which a surge is looked for
 _SURGE, _NEW = 2, 10  # times the earlier share
-_TYPES = {
+_TYPES: dict[str, Any] = {
     **{"verdict": "str", "explanation": "str", "early": float, "late": float, "p": float},
     **{"z": float, "raw_z": float, "cause": "str", "flag": "str"},
 }
@@ -164,7 +165,7 @@ class _Tests:
     def _most_by_length(self, along: Floats, signs: Floats) -> Floats:
         """The largest relative change in each direction that the change in length could bring."""
         left = self._by_item.residuals(along)
-        changes = np.outer(left @ self._texts.log_lengths / max(left @ left, 1e-9), signs)
+        changes = np.outer(left @ self._texts.log_lengths / max(float(left @ left), 1e-9), signs)
         # Few remarks are commoner in short texts, so that is believed only where the texts show it.
         chance = np.sqrt(self._share * (1 - self._share) * (self._longer @ self._longer))
         least = ELASTICITIES[0] * (self._longer @ self._series.found < -2 * chance)
@@ -187,7 +188,7 @@ class _Tests:
             (stands[1] & texts.has_groups, MIX),
             (repeated > 1.2, REVIEWERS),
         ]
-        return list(np.select(*map(list, zip(*rules, strict=True)), TESTS))
+        return list(np.select([rule for rule, _ in rules], [cause for _, cause in rules], TESTS))
 
     def _explained(self, verdict: str, cause: str, raw_z: float, hidden_z: float) -> str:
         texts = self._texts

@@ -67,7 +67,7 @@ class Chart:
             raise InputError(
                 "No remark is in enough texts with differing ratings to draw. Choose more texts."
             )
-        surely = np.maximum(table["low"], -table["high"]).clip(lower=0.01) * table["texts"]
+        surely = table["low"].clip(lower=-table["high"]).clip(lower=0.01) * table["texts"]
         # The sentiments take turns, or the commoner praise would leave no room for complaints.
         turns = surely.groupby(table["sentiment"]).rank(method="first", ascending=False)
         table = table.loc[turns.sort_values(kind="stable").index[:most]]

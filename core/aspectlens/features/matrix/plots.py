@@ -229,7 +229,7 @@ def _draw_trends(canvas: Canvas, axes: Axes, lines: Sequence[Line], room: float)
         points = line.points.loc[drawn].reindex(line.points.index)
         for run in runs:
             if len(run) == 1:
-                axes.vlines(*run[["place", "low", "high"]].iloc[0], line.color, alpha=0.15, lw=4)
+                axes.vlines(run["place"], run["low"], run["high"], line.color, alpha=0.15, lw=4)
         xs, shares = points["place"], points["share"].clip(upper=axes.get_ylim()[1])
         style = _DASHES[line.style % len(_DASHES)] + palette.marker(line.style)[1]
         axes.fill_between(xs, points["low"], points["high"], color=line.color, alpha=0.15, lw=0)
