@@ -880,7 +880,7 @@ class Study:
         that most of them have, or "" for complaints that fit no aspect. Themes are found once for
         the whole study, and stored. A lens without sentiments has none.
         """
-        themes.keep_themes(self._store, progress)
+        overview.keep_themes_and_results(self._store, progress)
         return themes.themes(self._view, ids)
 
     def theme_counts(self, *, ids: Ids = None, progress: Progress = no_progress) -> pd.DataFrame:
@@ -889,7 +889,7 @@ class Study:
         The quote's id, field, start and end follow. A general theme gives only a verdict, such as
         "very disappointed".
         """
-        themes.keep_themes(self._store, progress)
+        overview.keep_themes_and_results(self._store, progress)
         return themes.theme_counts(self._view, ids)
 
     def rename_themes(self, themes: str | Sequence[str], name: str) -> None:

@@ -5,6 +5,7 @@ import threading
 import time
 from pathlib import Path
 
+from aspectlens.features.overview.results import OVERVIEW_RESULTS
 from aspectlens.features.phrase_groups import PHRASE_TERMS
 from aspectlens.store import StudyStore
 from aspectlens.store.folder import LOG, REPLACEMENT, Manifest, read_manifest
@@ -15,6 +16,7 @@ from aspectlens.study import Study, view_of
 _OPENINGS_APART = 10
 # Moving a study to the present format changes the last two, but nothing that the study holds.
 _IGNORED = dict.fromkeys(["maps", REPLACEMENT, "format_version", "edits"])
+_DERIVED = PHRASE_TERMS, OVERVIEW_RESULTS
 
 
 class StudyWatcher:
@@ -53,7 +55,7 @@ class StudyWatcher:
 
 
 def version_of(folder: Path) -> str:
-    """Changes with all that a study holds, except the maps and terms that it computes itself."""
+    """Changes with all that a study holds, except the maps and tables that it computes itself."""
     with expecting_format(folder):
         log = folder / LOG
         return f"{_version(read_manifest(folder))} {log.stat().st_size if log.exists() else 0}"
@@ -66,5 +68,5 @@ def latest_step(study: Study, kind: str) -> str:
 
 def _version(manifest: Manifest) -> str:
     artifacts = manifest["attachments"].items()
-    kept = {name: files for name, files in artifacts if not name.startswith(PHRASE_TERMS)}
+    kept = {name: files for name, files in artifacts if not name.startswith(_DERIVED)}
     return json.dumps({**manifest, "attachments": kept} | _IGNORED, sort_keys=True)

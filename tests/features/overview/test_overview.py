@@ -1,5 +1,7 @@
+import copy
 import re
 from dataclasses import replace
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from matplotlib.text import Text
 import aspectlens as al
 from aspectlens.export.report import report_html
 from aspectlens.export.scope import ExportScope
-from aspectlens.features.overview import overview
+from aspectlens.features.overview import overview, results
 from aspectlens.features.overview.brief import brief_figure
 from aspectlens.features.overview.markup import overview_html
 from aspectlens.features.overview.parts import Name, Number, Quote, Section, Subject, plainly
@@ -128,6 +130,21 @@ def test_a_theme_has_its_texts_and_a_real_quote(diners):
     assert point.texts.ids == diners.filter("slow")
     assert diners.record(text_id)[field][start:end] == point.quote.text
     assert point.quote.text in SLOW
+
+
+def test_a_large_study_stores_its_tests_until_an_edit_outdates_them(diners, tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "FEWEST_TO_KEEP", 11)
+    copy.copy(diners).save(tmp_path)
+    first = str(al.load(tmp_path).overview())
+
+    with mock.patch.object(results, "drivers", wraps=results.drivers) as regressions:
+        again = al.load(tmp_path)
+        assert str(again.overview()) == first
+        assert not regressions.called
+        again.set_duplicate("1", "0")
+        monkeypatch.setattr(results, "FEWEST_TO_KEEP", 10)
+        again.overview()
+        assert regressions.called
 
 
 def test_the_fullest_brief_fits_one_a4_page(planted):

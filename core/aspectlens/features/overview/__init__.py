@@ -10,6 +10,7 @@ from aspectlens._util.files import write_atomically
 from aspectlens._util.progress import Progress
 from aspectlens.display.html import notebook_frame
 from aspectlens.display.prose import counted
+from aspectlens.features import themes
 from aspectlens.features.audit import audit_of
 from aspectlens.features.audit.wording import caveats, is_checked
 from aspectlens.features.drivers import rating_unit
@@ -20,8 +21,8 @@ from aspectlens.features.overview.markup import overview_html, stylesheet
 from aspectlens.features.overview.parts import Name, Number, Parts, Sentence
 from aspectlens.features.overview.plain import overview_text
 from aspectlens.features.overview.points import Points
+from aspectlens.features.overview.results import FEWEST_TO_KEEP, Results, results_of
 from aspectlens.features.reviewer_bias import ratings_of
-from aspectlens.features.themes import keep_themes
 from aspectlens.features.trends import time_column
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import StudyStore
@@ -70,9 +71,18 @@ def check_lens(lens: LensInfo) -> None:
         )
 
 
+def keep_themes_and_results(store: StudyStore, progress: Progress) -> None:
+    """Find the themes. A large study's overview is then made ready too, while the user waits."""
+    were_known = themes.has_themes(store.view)
+    themes.keep_themes(store, progress)
+    view = store.view
+    if not were_known and view.shown.sum() >= FEWEST_TO_KEEP and has_praise_and_blame(view.lens):
+        results_of(store, Tally(view, view.shown, has_themes=True))
+
+
 def with_themes(store: StudyStore, ids: Ids, selection: str, progress: Progress) -> Overview:
     check_lens(store.view.lens)
-    keep_themes(store, progress)
+    themes.keep_themes(store, progress)
     return overview(store, ids, selection, has_themes=True)
 
 
@@ -82,14 +92,17 @@ def overview(store: StudyStore, ids: Ids, selection: str, has_themes: bool) -> O
     if not (chosen := view.choose(ids) & view.shown).any():
         raise InputError("There is no text to give an overview of. Choose more texts.")
     source = [chosen.tobytes(), name, selection, has_themes, view.state.log]
-    return view.cache.get(
-        "overview", lambda: _gather(Tally(view, chosen, has_themes), name, selection), source=source
-    )
+
+    def gather() -> Overview:
+        tally = Tally(view, chosen, has_themes)
+        return _gather(tally, results_of(store, tally), name, selection)
+
+    return view.cache.get("overview", gather, source=source)
 
 
-def _gather(tally: Tally, name: str, selection: str) -> Overview:
-    is_corrected, changes = tally.is_whole and is_checked(tally.view), Changes(tally)
-    points = Points(tally, changes.tags, is_corrected)
+def _gather(tally: Tally, results: Results, name: str, selection: str) -> Overview:
+    is_corrected, changes = tally.is_whole and _is_audited(tally), Changes(tally, results)
+    points = Points(tally, results, changes.tags, is_corrected)
     return Overview(
         name=name,
         scope=tuple(_scope(tally, selection)),
@@ -101,7 +114,7 @@ def _gather(tally: Tally, name: str, selection: str) -> Overview:
         aspects=points.aspects,
         chart=points.chart,
         changes=changes.section(),
-        standouts=standing_out(tally),
+        standouts=standing_out(tally, results),
         footnote=_footnote(tally, has_costs=bool(points.chart.points)),
     )
 
@@ -136,10 +149,14 @@ def _warnings(tally: Tally) -> Iterator[str]:
         yield "With so few texts, a share or a rank can turn on one of them. Read them instead."
 
 
+def _is_audited(tally: Tally) -> bool:
+    return bool(audit_of(tally.view).answered.any()) and is_checked(tally.view)
+
+
 def _audit(tally: Tally) -> Sentence:
     view = tally.view
     audit, weaknesses = audit_of(view), "".join(f" {one}" for one in caveats(view))
-    if not is_checked(view):
+    if not _is_audited(tally):
         doubt = " A model made these counts. Until a sample is checked, they may be far off."
         return Name("Not audited."), doubt + weaknesses
     checked = np.zeros(len(view), dtype=bool)

@@ -29,7 +29,7 @@ _ZOOMS = (1.12, 1.0, 0.9)
 _MARGIN, _FOOT, _GUTTER, _GAP = 34.0, 26.0, 20.0, 11.0
 _TITLE, _NAME, _HEADING, _LEADING = 17.0, 11.5, 9.5, 1.28
 _ROW, _QUOTE = 12.0, 10.5
-_CHART_HEIGHT, _BAR = 150.0, 42.0
+_CHART_HEIGHT, _BAR = 150.0, 50.0
 _WASH, _WEAK, _SOUND = "#F3F5F8", "#E69F00", "#009E73"
 
 
@@ -172,13 +172,21 @@ class _Page(Canvas):
             edges.insert(0, edge)
             edge -= max(fonts.width_of(heading, SMALL), *map(_cell_width, cells)) + 8
         names = _Column(column.left, edge - column.left)
-        top = self.title(column, top, listing.title, names.room)
+        widths = (fonts.width_of(point.subject.name[:40], BODY) for point in listing.points)
+        indent = min(max(widths, default=0) + 1, names.room - 14)  # of the bars
+        top = self.title(column, top, listing.title, names.room + 6)
         for point, cells in zip(listing.points, rows, strict=True):
             baseline = top + _ROW - 2
             for right, (main, minor) in zip(edges, cells, strict=True):
                 self.text(right - _cell_width((main, minor)), baseline, main, size=BODY)
                 self.text(right, baseline, minor, color=GREY, ha="right")
-            self._name(names, baseline, point, longest)
+            if point.subject.theme:
+                self._theme(names, baseline, point)
+            else:
+                self.text(names.left, baseline, point.subject.name, size=BODY, room=indent)
+                length = min(_BAR, names.room - indent - 4) * point.share.value / longest
+                color = _color(point.subject.sentiment)
+                self.box(names.left + indent + 4, baseline - 5.5, length, 5.5, facecolor=color)
             top += _ROW
             if point.quote:
                 quote = f"“{point.quote.text}”"
@@ -186,19 +194,15 @@ class _Page(Canvas):
                 top += _QUOTE
         return top
 
-    def _name(self, column: _Column, baseline: float, point: Point, longest: float) -> None:
-        subject, bold = point.subject, bool(point.subject.theme)
-        if not subject.theme:
-            column = _Column(column.left, min(column.room - _BAR - 4, 2 * _BAR))
-            length, color = _BAR * point.share.value / longest, _color(subject.sentiment)
-            self.box(column.right + 2, baseline - 5.5, length, 5.5, facecolor=color)
+    def _theme(self, column: _Column, baseline: float, point: Point) -> None:
+        theme = point.subject
         tag = fonts.width_of(f"  {point.tag}", SMALL) if point.tag else 0
-        name = self.label(subject.name, column.room - tag, BODY, bold=bold)
-        self.text(column.left, baseline, name, size=BODY, bold=bold)
-        x = column.left + fonts.width_of(name, BODY, bold) + 4
-        self.text(x, baseline, point.tag, color=_color(subject.sentiment))
-        if subject.theme and x + tag + fonts.width_of(subject.aspect, SMALL) < column.right:
-            self.text(x + tag, baseline, subject.aspect, color=GREY)
+        name = self.label(theme.name, column.room - tag, BODY, bold=True)
+        self.text(column.left, baseline, name, size=BODY, bold=True)
+        x = column.left + fonts.width_of(name, BODY, bold=True) + 4
+        self.text(x, baseline, point.tag, color=_color(theme.sentiment))
+        if x + tag + fonts.width_of(theme.aspect, SMALL) < column.right:
+            self.text(x + tag, baseline, theme.aspect, color=GREY)
 
     def section(self, column: _Column, top: float, section: Section) -> float:
         top = self.title(column, top, section.title)

@@ -9,15 +9,16 @@ from aspectlens._util.arrays import Mask
 from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.corpus.values import as_text
 from aspectlens.display.prose import listed
-from aspectlens.features.adjustment import covariates, group_columns
 from aspectlens.features.adjustment.trend import FALLS, LENGTH, MIX, NEW, RISES, SURGING, TOO_FEW
 from aspectlens.features.filters import facet
 from aspectlens.features.overview.counts import Row, Tally, about, subject_of
 from aspectlens.features.overview.parts import Headline, Name, Section, Sentence, Subject
-from aspectlens.features.trends import Part, early_and_late_texts, standouts, time_column, trends
+from aspectlens.features.overview.results import Results
+from aspectlens.features.trends import time_column
 
 _MOST_LINES = 3  # So many fit on one page.
 _MOST_NAMED = 2
+_FEW_IN_A_GROUP = 20
 _DAYS_WITHOUT_MONTHS = 300
 _TAGS = {RISES: "rising", FALLS: "falling"}
 _VERBS = {"rising": "rose", "falling": "fell", NEW: "appeared, going", SURGING: "surged"}
@@ -25,22 +26,18 @@ _CHANGES = "What changed"
 
 
 class Changes:
-    def __init__(self, tally: Tally) -> None:
-        self._tally, self._column = tally, time_column(tally.view)
-        # Files are often in the order of their dates, so a part of one has no trend to trust.
-        levels = tally.levels if self._column and not tally.view.state.pending else []
-        tables = (trends(tally.view, tally.ids, by_theme=one) for one in levels)
+    def __init__(self, tally: Tally, results: Results) -> None:
+        self._tally, self._results, self._column = tally, results, time_column(tally.view)
         self._tested = [
             row
-            for table in tables
-            for row in table[table["verdict"] != TOO_FEW].to_dict("records")
-            if tally.is_worth_telling(subject_of(row))
+            for row in results.rows("trends")
+            if row["verdict"] != TOO_FEW and tally.is_worth_telling(subject_of(row))
         ]
         real = [row for row in self._tested if _tag(row)]
         self._real = sorted(
             real, key=lambda row: (_is_good_news(row), not row["flag"], -abs(row["z"]))
         )
-        self.tags = {subject_of(row): _tag(row) for row in real if "theme" in row}
+        self.tags = {subject_of(row): _tag(row) for row in real if row["theme"]}
 
     def section(self) -> Section:
         if self._column is None:
@@ -57,7 +54,7 @@ class Changes:
             (*_named(subject_of(row)), f" {_VERBS[_tag(row)]} ", *self._from_and_to(row), ".")
             for row in self._real[:_MOST_LINES]
         ]
-        early, late = (self._span(part) for part in self._parts)
+        early, late = self._spans
         more = " The clearest are listed." * (len(self._real) > _MOST_LINES)
         return Section(
             _CHANGES, lines, f"That compares {early} with {late}.{more} {self._seeming()}".strip()
@@ -76,17 +73,16 @@ class Changes:
         ]
 
     @cached_property
-    def _parts(self) -> list[Part]:
-        return early_and_late_texts(self._tally.view, self._tally.ids)
-
-    def _span(self, part: Part) -> str:
+    def _spans(self) -> list[str]:
+        """Of the early texts and the late ones."""
         values = facet(self._tally.view, self._column or "")
-        return span_of(values[part.chosen], within=values[self._tally.chosen])
+        within = values[self._tally.chosen]
+        return [span_of(values[part], within) for part in self._results.early_and_late]
 
     def _from_and_to(self, row: Row) -> Sentence:
         early, late = (
-            self._tally.share(subject_of(row), part.chosen, f", {self._span(part)}")
-            for part in self._parts
+            self._tally.share(subject_of(row), part, f", {span}")
+            for part, span in zip(self._results.early_and_late, self._spans, strict=True)
         )
         if (late.value < early.value) == (_tag(row) == _TAGS[FALLS]) and late.shown != early.shown:
             return "from ", early, " to ", late, " of texts"
@@ -99,30 +95,23 @@ class Changes:
             return ""
         rows.sort(key=lambda row: (not subject_of(row).is_complaint, -abs(row["raw_z"])))
         names = [about(subject_of(row)) for row in rows[:_MOST_NAMED]]
-        causes = {LENGTH: "length", MIX: f"the mix of {covariates(self._tally.view).groups}"}
+        causes = {LENGTH: "length", MIX: f"the mix of {self._results.groups}"}
         held = listed(causes[cause] for cause in causes if any(r["cause"] == cause for r in rows))
         others = ["others"] * (len(rows) > _MOST_NAMED)
         return f"Seeming changes that fade after allowing for {held}: {listed([*names, *others])}."
 
 
-def standing_out(tally: Tally) -> Section:
-    view = tally.view
-    if not (columns := group_columns(view)):
+def standing_out(tally: Tally, results: Results) -> Section:
+    if not results.groups:
         note = "These texts name no branches or items to compare."
         return Section("Branches and items", [], note)
-    groups = covariates(view).groups
-    title = f"{groups.capitalize()} that stand out"
-    if not (columns := [one for one in columns if facet(view, one)[tally.chosen].nunique() > 1]):
-        return Section(title, [], "These texts all come from one, so there is nothing to compare.")
-    rows = [
-        {**row, "column": column}
-        for column in columns
-        for by_theme in tally.levels
-        for row in standouts(view, column, tally.ids, by_theme).to_dict("records")
-        if tally.is_worth_telling(subject_of(row))
-    ]
+    title = f"{results.groups.capitalize()} that stand out"
+    if not results.group_sizes:
+        return Section(title, [], "The filter leaves only one, so there is nothing to compare.")
+    rows = [row for row in results.rows("standouts") if tally.is_worth_telling(subject_of(row))]
     if not rows:
-        return Section(title, [("None differs from the rest by more than chance could explain.",)])
+        note = "Most have too few texts to tell." * (max(results.group_sizes) < _FEW_IN_A_GROUP)
+        return Section(title, [("None clearly differs from the rest.",)], note)
     # Each is named once, for its clearest excess of complaints if it has one.
     rows.sort(key=lambda row: (not _is_blamed(row), row["share"] < row["rest"], row["p"]))
     firsts: dict[tuple[str, str], Row] = {}
@@ -163,8 +152,9 @@ def _against_the_rest(tally: Tally, row: Row) -> Sentence:
 
 
 def _has_value(values: pd.Series, name: str) -> Mask:
-    same = [value for value in values.unique() if as_text(value) == name]
-    return np.asarray(values.isin(same))
+    if values.dtype.kind != "f":
+        return np.asarray(values == name)
+    return np.asarray(values.isin([one for one in values.unique() if as_text(one) == name]))
 
 
 def _named(subject: Subject) -> Sentence:

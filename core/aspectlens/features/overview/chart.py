@@ -9,7 +9,7 @@ import numpy as np
 from aspectlens.display.labels import place_labels
 from aspectlens.features.overview.parts import Point
 
-_MOST_TICKS = 5
+_MOST_TICKS = 6
 _LONGEST_LABEL = 30
 
 
@@ -41,12 +41,12 @@ def lay_out(
     costs = np.array([(p.cost.stars.value, p.cost.low, p.cost.high) for p in points if p.cost])
     shares = np.array([100 * point.share.value for point in points])
     # The room beyond the last dot is for its label.
-    across, up = _ticks(0, 1.2 * shares.max()), _ticks(min(costs.min(), 0), max(costs.max(), 0))
-    xs = width * shares / across[-1]
-    ys = height * (costs - up[0]) / (up[-1] - up[0])
+    widest, least, most = 1.25 * shares.max(), min(costs.min(), 0), max(costs.max(), 0)
+    least, most = np.array([least, most]) + np.array([-0.05, 0.05]) * max(most - least, 0.01)
+    xs, ys = width * shares / widest, height * (costs - least) / (most - least)
     labels = [_short(point.subject.name) for point in points]
     # Labels keep clear of the intervals, each of which stands in as a row of points.
-    lines = [(x, y) for x, own in zip(xs, ys, strict=True) for y in np.linspace(*own[1:], 40)]
+    lines = [(x, y) for x, own in zip(xs, ys, strict=True) for y in np.linspace(own[1], own[2], 40)]
     centers = place_labels(
         np.column_stack([xs, ys[:, 0]]),
         np.array([measure(label) for label in labels]),
@@ -61,8 +61,8 @@ def lay_out(
     ]
     return Layout(
         dots,
-        {f"{tick:g}%": width * tick / across[-1] for tick in across},
-        {_signed(tick): height * (tick - up[0]) / (up[-1] - up[0]) for tick in up},
+        {f"{tick:g}%": width * tick / widest for tick in _ticks(0, widest)},
+        {_signed(tick): height * (tick - least) / (most - least) for tick in _ticks(least, most)},
     )
 
 
@@ -79,8 +79,7 @@ def _ticks(low: float, high: float) -> list[float]:
     least = max(high - low, 1e-3) / _MOST_TICKS
     unit = 10.0 ** math.floor(math.log10(least))
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
-    first = math.floor(low / step)
-    return [round(step * n, 9) for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+    return [round(step * n, 9) for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _signed(tick: float) -> str:

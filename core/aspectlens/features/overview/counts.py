@@ -81,8 +81,13 @@ class Tally:
         return set(self.themes["theme"][self.themes["general"]]) if self.has_themes else set()
 
     @cached_property
-    def _theme_rows(self) -> pd.DataFrame:
+    def theme_rows(self) -> pd.DataFrame:
         return theme_rows(self.view, self.ids)
+
+    @cached_property
+    def _places(self) -> Mapping[Any, Any]:
+        """By theme, its places in `theme_rows`."""
+        return self.theme_rows.groupby("theme").indices
 
     @cached_property
     def _opinions(self) -> pd.DataFrame:
@@ -94,8 +99,8 @@ class Tally:
     def members(self, subject: Subject) -> Mask:
         view = self.view
         if subject.theme:
-            rows, found = self._theme_rows, np.zeros_like(self.chosen)
-            found[rows["row"][rows["theme"] == subject.theme]] = True
+            found = np.zeros_like(self.chosen)
+            found[self.theme_rows["row"].to_numpy()[self._places.get(subject.theme, [])]] = True
             return found
         category = categories(view.lens).index(subject.sentiment)
         return np.asarray(

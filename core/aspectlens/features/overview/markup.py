@@ -21,7 +21,7 @@ from aspectlens.features.overview.parts import (
 )
 
 # The chart's plotting area, the room around it and its type, in the picture's own units.
-_WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM, _SIZE = 400, 240, 50, 10, 20, 42, 12.5
+_WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM, _SIZE = 400, 240, 56, 10, 14, 42, 12
 
 
 def stylesheet() -> str:
@@ -138,7 +138,7 @@ class _Writer:
         marks += [_text(x, _HEIGHT + 13, label, "axis") for label, x in layout.across.items()]
         marks += [
             _text(_WIDTH / 2, _HEIGHT + 33, chart.columns[0], "axis"),
-            f'<g transform="rotate(-90)">{_text(-_HEIGHT / 2, -42, chart.columns[1], "axis")}</g>',
+            f'<g transform="rotate(-90)">{_text(-_HEIGHT / 2, -48, chart.columns[1], "axis")}</g>',
         ]
         marks += [
             f'<path class="interval" d="M{dot.x:.1f} {dot.ends[0]:.1f}V{dot.ends[1]:.1f}"/>'
@@ -167,7 +167,7 @@ class _Writer:
 
 
 def _label_width(label: str) -> float:
-    return 0.9 * screen_width(label, _SIZE, bold=False)
+    return 0.95 * screen_width(label, _SIZE, bold=False)
 
 
 def _text(x: float, y: float, text: str, style: str) -> str:

@@ -10,9 +10,10 @@ import numpy as np
 from aspectlens.display.prose import counted
 from aspectlens.features.audit import audit_of, share_table
 from aspectlens.features.audit.wording import NOT_CHECKED, percent
-from aspectlens.features.drivers import drivers, rating_unit
+from aspectlens.features.drivers import rating_unit
 from aspectlens.features.overview.counts import Row, Tally, about, quote_of, subject_of
 from aspectlens.features.overview.parts import Cost, Headline, Listing, Point, Subject
+from aspectlens.features.overview.results import Results
 from aspectlens.features.shares import categories
 
 # So many fit on one page.
@@ -24,9 +25,13 @@ _CHART = "How often, and how costly"
 class Points:
     """`tags` are the words that mark the themes that have changed."""
 
-    def __init__(self, tally: Tally, tags: Mapping[Subject, str], is_corrected: bool) -> None:
+    def __init__(
+        self, tally: Tally, results: Results, tags: Mapping[Subject, str], is_corrected: bool
+    ) -> None:
         self._tally, self._tags, self._is_corrected = tally, tags, is_corrected
         self._unit = rating_unit(tally.view)
+        estimated = (row for row in results.rows("drivers") if not math.isnan(row["stars"]))
+        self._drivers = {subject_of(row): row for row in estimated}
         self._cost_column = (self._unit.capitalize(),) if self._drivers else ()
         self._made: dict[Subject, Point] = {}
 
@@ -75,8 +80,8 @@ class Points:
         found = [_commonest("Most complained about", point) for point in blamed]
         costs = [(one, one.cost) for one in self.chart.points if one.cost and one.cost.high < 0]
         if costs:
-            point, cost = min(costs, key=lambda pair: pair[1].stars.value)
-            detail = cost.stars, f" {self._unit}, in ", point.share, " of texts"
+            point, cost = min(costs, key=lambda pair: pair[1].high)
+            detail = cost.stars, f" {cost.margin} {self._unit}, in ", point.share, " of texts"
             subject = point.subject
             found.append(Headline("Costliest complaint", subject.name, detail, subject.sentiment))
         return found + [_commonest("Most praised", point) for point in praised]
@@ -107,7 +112,7 @@ class Points:
         note = "" if points else "None was found."
         if (more := len(points) - _MOST_ASPECTS) > 0:
             note = f"Not shown: {counted(more, 'rarer aspect')}."
-        columns = ("Found", "Corrected share") if self._is_corrected else ("Texts", "Share")
+        columns = ("Found", "Corrected") if self._is_corrected else ("Texts", "Share")
         return Listing(title, points[:_MOST_ASPECTS], (*columns, *self._cost_column), note)
 
     def _point(self, subject: Subject) -> Point:
@@ -143,14 +148,6 @@ class Points:
         stars = tally.number(shown, row["stars"], counts, texts, subject)
         margin = f"±{(row['high'] - row['low']) / 2:.2f}" if is_clear else ""
         return Cost(stars, row["low"], row["high"], margin)
-
-    @cached_property
-    def _drivers(self) -> dict[Subject, Row]:
-        """Those that have an estimate."""
-        tally = self._tally
-        levels = tally.levels if tally.rated.any() else []
-        tables = (drivers(tally.view, tally.ids, one).dropna(subset="stars") for one in levels)
-        return {subject_of(row): row for table in tables for row in table.to_dict("records")}
 
     @cached_property
     def _estimates(self) -> dict[Subject, Row]:
