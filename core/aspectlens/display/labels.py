@@ -3,8 +3,8 @@
 from unicodedata import east_asian_width
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter
 
 Floats = NDArray[np.float64]
 
@@ -45,7 +45,7 @@ def place_labels(
         cost = gaps + 0.3 * down + sideways_cost * across
         if scatter is not None:
             window = (2 * half / step).astype(int) + 3
-            hidden = uniform_filter(shares, window, mode="constant") * window.prod()
+            hidden = scipy.ndimage.uniform_filter(shares, window, mode="constant") * window.prod()
             cost += _HIDING_COST * size * hidden
         cost[(xs < half_width) | (xs > frame[0] - half_width)] = np.inf
         cost[:, (ys < half_height) | (ys > frame[1] - half_height)] = np.inf

@@ -142,8 +142,9 @@ class _Page(Canvas):
         for tile, one in tiles:
             bottom = max(bottom, self.sentence(tile.inset(7), below, one.detail, lines=2) + 5)
         for tile, one in tiles:
-            frame = {"fill": False, "edgecolor": RULE, "linewidth": 0.5}
-            self.box(tile.left, top, tile.room, bottom - top, **frame)
+            self.box(
+                tile.left, top, tile.room, bottom - top, fill=False, edgecolor=RULE, linewidth=0.5
+            )
             self.box(tile.left, top, tile.room, 2, facecolor=_color(one.sentiment), layer=2)
         return bottom
 
@@ -165,7 +166,8 @@ class _Page(Canvas):
 
     def _table(self, column: _Column, top: float, listing: Listing, longest: float) -> float:
         rows = [_cells(point)[: len(listing.columns)] for point in listing.points]
-        edges, edge = [], column.right
+        edges: list[float] = []  # each column's right one
+        edge = column.right
         for at, heading in reversed(list(enumerate(listing.columns if rows else ()))):
             cells = [row[at] for row in rows]
             self.text(edge, top + _HEADING, heading, color=GREY, ha="right")

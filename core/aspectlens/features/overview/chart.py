@@ -45,15 +45,12 @@ def lay_out(
     least, most = np.array([least, most]) + np.array([-0.05, 0.05]) * max(most - least, 0.01)
     xs, ys = width * shares / widest, height * (costs - least) / (most - least)
     labels = [_short(point.subject.name) for point in points]
-    # Labels keep clear of the intervals, each of which stands in as a row of points.
-    lines = [(x, y) for x, own in zip(xs, ys, strict=True) for y in np.linspace(own[1], own[2], 40)]
     centers = place_labels(
         np.column_stack([xs, ys[:, 0]]),
         np.array([measure(label) for label in labels]),
         np.array([width, height]),
         size,
         radii=np.full(len(points), 0.45 * size),
-        scatter=np.array(lines),
     )
     dots = [
         Dot(point, x, y, (low, high), label, None if np.isnan(at[0]) else (at[0], at[1]))

@@ -131,6 +131,7 @@ class Parts:
 
     @property
     def listed(self) -> list[Point]:
+        """The rows of those tables."""
         return [point for own in (*self.themes, *self.aspects) for point in own.points]
 
     def _pieces(self) -> Iterator[str | Number]:
