@@ -17,12 +17,17 @@ from aspectlens.features.suggestions.grouping import choose_aspects
 from aspectlens.features.suggestions.vocabulary import read_vocabulary
 from aspectlens.lenses import Lens
 from aspectlens.lenses.keywords.definition import JudgedAspects, format_keywords
-from aspectlens.lenses.keywords.multilingual.choice import language_notice
+from aspectlens.models.pretrained import MULTILINGUAL
 from aspectlens.pipeline import originals
+from aspectlens.text.language import NOTABLE_SHARE, share_not_english, texts_or_titles
 from aspectlens.text.stop_words import stems
 
 USUAL_COUNT = 10
 LENS_NAME = "suggested"
+OTHER_LANGUAGES = (
+    "Suggested aspects are rougher for texts that are not English, so check their keywords. "
+    "General qualities, such as price, keep their English names."
+)
 
 _FEWEST_TEXTS = 10
 _SAMPLE_BYTES = 700_000  # about 130,000 English words
@@ -66,16 +71,18 @@ def suggest(corpus: Corpus, n: int, progress: Progress) -> Suggestions:
     sample = _sample(corpus)
     if reason := _obstacle(sample):
         raise InputError(reason)
-    if language_notice(*originals(corpus)):
-        raise InputError("Aspects are suggested for English texts only. Name your own.")
-    vocabulary = read_vocabulary(sample, partial(progress, _STAGE))
+    english = share_not_english(texts_or_titles(*originals(corpus))) < NOTABLE_SHARE
+    if not english:
+        progress("Getting the multilingual model, 480 MB on its first use", 0, 1)
+        MULTILINGUAL.folder()
+    vocabulary = read_vocabulary(sample, partial(progress, _STAGE), english=english)
     aspects = choose_aspects(vocabulary, n)
     if not aspects:
         raise InputError(
             "Nothing is judged in several of these texts, so there is no aspect to suggest. "
             "Check that the right column was read as the text, or name your own aspects."
         )
-    notes = []
+    notes = [] if english else [OTHER_LANGUAGES]
     if vocabulary.verdict_share < _FEW_VERDICTS:
         notes.append(
             "These texts hold little praise or blame, so the suggestions may be only their "

@@ -17,7 +17,7 @@ _BORNE_OUT = 3  # doubtful occurrences that count for each sure one
 # The rest are cosines.
 _JOINS_QUALITY = 0.55
 _REPEATS_QUALITY = 0.42
-_REPEATS_NOUN = 0.36
+_REPEATS_ASPECT = 0.5
 _JOINS_NOUN = 0.42
 _FILLS_UP = 0.33
 _RELATED_NOUN = 0.15
@@ -47,13 +47,13 @@ def choose_aspects(vocabulary: Vocabulary, n: int) -> dict[str, list[str]]:
         best = max(candidates, key=lambda candidate: candidate.weight, default=None)
         if best is None or best.weight < _FEWEST_TEXTS:
             break
-        chosen.append(best)
         free[best.words] = False
+        if best.quality is None and any(_repeats(vocabulary, best, one) for one in chosen):
+            continue
+        chosen.append(best)
         if best.quality is not None:
             left.remove(best.quality)
             may_name &= vocabulary.near[best.quality] < _REPEATS_QUALITY
-        else:  # "Pasta" is no aspect beside "food".
-            may_name &= vocabulary.alike[best.words[:_KEYWORDS]].mean(axis=0) < _REPEATS_NOUN
     return _with_keywords(vocabulary, chosen)
 
 
@@ -82,11 +82,14 @@ def _particular(vocabulary: Vocabulary, noun: int, free: Mask) -> _Candidate:
     usable = free & ~is_general & ~is_purchase & (vocabulary.judged <= vocabulary.judged[noun])
     # Company alone would make "long" a keyword for a battery.
     usable &= vocabulary.alike[noun] >= np.where(is_noun, _RELATED_NOUN, _RELATED_WORD)
+    usable &= is_noun | vocabulary.is_english  # The multilingual model tells words apart less well.
     scores = usable * np.log1p(texts) * (closeness - 0.25) * (1 + 0.5 * is_noun)
     scores[noun] = scores.max() + 1
     members = usable & (closeness >= _JOINS_NOUN)
     weight = (vocabulary.judged * alike)[members & ~vocabulary.is_bought].sum()
-    further = _ranked(scores * (~members & (closeness >= _FILLS_UP) & ~vocabulary.is_listed))
+    # Meaning alone would make "legs" a keyword for a wine's body.
+    is_borne_out = (closeness >= np.maximum(_FILLS_UP, vocabulary.alike[noun])) & (texts > 2)
+    further = _ranked(scores * (is_borne_out & ~members & ~vocabulary.is_listed))
 
     usage = vocabulary.usages[noun]
     compounds = [
@@ -98,6 +101,16 @@ def _particular(vocabulary: Vocabulary, noun: int, free: Mask) -> _Candidate:
     is_compound = bool(compounds) and usage.compounds[compounds[0]] > usage.count / 2
     name = compounds[0] if is_compound else usage.spelling
     return _Candidate(name, weight, _ranked(scores * members), spare)
+
+
+def _repeats(vocabulary: Vocabulary, one: _Candidate, other: _Candidate) -> bool:
+    """Whether their keywords mean much the same: "pasta" is no aspect beside "food"."""
+    left, right = one.words[:_KEYWORDS], other.words[:_KEYWORDS]
+    between, *within = (
+        vocabulary.alike[np.ix_(*pair)].mean()
+        for pair in ((left, right), (left, left), (right, right))
+    )
+    return bool(between >= _REPEATS_ASPECT * np.sqrt(np.prod(within)))
 
 
 def _ranked(scores: Floats) -> Indices:

@@ -1,6 +1,6 @@
 """How a sample of texts uses each word: how often, as a noun, as something judged or bought.
 
-English marks these with a few function words, so no tagger is needed. "The strap is" and "a great
+A few function words mark these, so no tagger is needed. "The strap is" and "a great
 strap" judge a strap; "this strap" and "my strap" are about the purchase itself.
 """
 
@@ -8,17 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from aspectlens.features.suggestions.markers import Markers
 from aspectlens.features.suggestions.qualities import cues, filler
 from aspectlens.text.stop_words import is_worth_listing
 from aspectlens.text.words import Words
 
-_POINTERS = frozenset({"this", "these", "those", "my", "other", "another"})
-_DETERMINERS = _POINTERS | {"the", "a", "an", "its", "their", "your", "our", "no"}
-_COPULAS = frozenset({"is", "are", "was", "were", "isn", "aren", "wasn", "weren"})
-_LINKS = _COPULAS | {"seems", "seem", "seemed", "feels", "felt", "works", "looks", "looked"}
-_DEGREES = _COPULAS | {"very", "too", "so", "really", "quite", "extremely", "super", "s"}
 _PREPOSITIONS = frozenset({"in", "on", "at", "for", "with", "from", "to", "of", "into", "by"})
-_JOINING_GAPS = frozenset({" ", "  ", "-", " - ", "'", "’", " '", " ' "})
+_JOINING_GAPS = frozenset({"", " ", "  ", "-", " - ", "'", "’", " '", " ' "})
 _LONGEST_NOUN_PHRASE = 3  # words after the determiner
 _WINDOW = 5  # words on either side that are a word's company
 
@@ -56,9 +52,9 @@ def base_form(term: str) -> str:
     return term if len(term) < 4 or term.endswith(("ss", "us", "is")) else term.removesuffix("s")
 
 
-def count_usage(words: Words) -> dict[str, Usage]:
+def count_usage(words: Words, markers: Markers) -> dict[str, Usage]:
     """The usage of each content word by its base form, and of the qualities' phrases."""
-    counter = _UsageCounter()
+    counter = _UsageCounter(markers)
     for row, forms in _runs(words):
         counter.read(row, forms)
     return dict(sorted(counter.found.items()))
@@ -77,12 +73,13 @@ def _runs(words: Words) -> Iterator[tuple[int, list[str]]]:
 
 
 class _UsageCounter:
-    def __init__(self) -> None:
+    def __init__(self, markers: Markers) -> None:
         self.found: dict[str, Usage] = defaultdict(Usage)
+        self._markers, self._determiners = markers, markers.pointers | markers.articles
         self._phrases = {cue for cue in cues() if " " in cue}
         self._openers = {phrase.split()[0] for phrase in self._phrases}
         self._verdicts = {*filler()["praise"], *filler()["blame"]}
-        self._idle = {*filler()["idle"]}
+        self._idle = {*filler()["idle"], *markers.others}
         # In "battery life" and "picture quality", it is the first word that is judged.
         self._abstract = {*filler()["vague"], *filler()["times"], *cues()}
 
@@ -104,19 +101,19 @@ class _UsageCounter:
             usage.texts.add(row)
             usage.company.update(keys[max(at - _WINDOW, 0) : at] + keys[at + 1 : at + 1 + _WINDOW])
             if at:
-                usage.describing += run[at - 1] in _DEGREES
+                usage.describing += run[at - 1] in self._markers.degrees
                 usage.as_name += forms[at].istitle() and forms[at - 1].islower()
-            if at + 1 == len(run) or not keys[at + 1] or run[at + 1] in _LINKS:
+            if at + 1 == len(run) or not keys[at + 1] or run[at + 1] in self._markers.links:
                 self._read_noun_phrase(run, keys, at)
 
     def _read_noun_phrase(self, run: list[str], keys: list[str], last: int) -> None:
         first = last
-        while first and keys[first - 1] and run[first - 1] not in _LINKS:
+        while first and keys[first - 1] and run[first - 1] not in self._markers.links:
             if last - first + 1 == _LONGEST_NOUN_PHRASE:
                 break
             first -= 1
-        determiner = run[first - 1] if first and run[first - 1] in _DETERMINERS else ""
-        is_linked = last + 1 < len(run) and run[last + 1] in _LINKS
+        determiner = run[first - 1] if first and run[first - 1] in self._determiners else ""
+        is_linked = last + 1 < len(run) and run[last + 1] in self._markers.links
         is_rated = not self._verdicts.isdisjoint(run[first:last])
         if not (determiner or is_linked or is_rated):
             return
@@ -132,5 +129,5 @@ class _UsageCounter:
         for usage in (self.found[keys[at]] for at in heads):
             usage.as_noun += 1
             usage.determined += bool(determiner)
-            usage.pointed_at += determiner in _POINTERS
+            usage.pointed_at += determiner in self._markers.pointers
             usage.judged += is_subject or is_rated

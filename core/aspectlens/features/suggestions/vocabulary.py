@@ -10,8 +10,10 @@ import numpy as np
 
 from aspectlens._util.arrays import Floats, Mask
 from aspectlens._util.vectors import unit_rows
+from aspectlens.features.suggestions.markers import ENGLISH, markers_for
 from aspectlens.features.suggestions.qualities import cues, filler, qualities
 from aspectlens.features.suggestions.usage import Usage, base_form, count_usage
+from aspectlens.text.segmentation import segment_words
 from aspectlens.text.words import split_words
 
 Report = Callable[[int, int], None]  # takes the steps done and the steps in all
@@ -19,7 +21,8 @@ Report = Callable[[int, int], None]  # takes the steps done and the steps in all
 _MOST_WORDS = 1_500
 _LONGEST_WORD = 30
 _WORDS_AT_ONCE = 250
-_NEAR_FILLER = 0.72  # a cosine
+_NEAR_FILLER = 0.72  # a cosine, as is the next
+_TRANSLATES = 0.8
 _COMPANY_WEIGHT = 0.7
 
 
@@ -29,6 +32,8 @@ class Vocabulary:
 
     usages: list[Usage]
     is_filler: Mask
+    is_verdict: Mask
+    is_english: bool
     alike: Floats  # (words, words): the cosines of their meanings alone
     alike_here: Floats  # (words, words): the same, given their company in these texts
     together: Floats  # (words, words): the share of the column's texts that have it near the row
@@ -59,22 +64,22 @@ class Vocabulary:
 
     @cached_property
     def nouns(self) -> frozenset[str]:
-        """Every form of every noun."""
-        return frozenset().union(*(self.usages[at].forms for at in np.flatnonzero(self.is_noun)))
+        """Every form of every noun but the purchases."""
+        forms = (self.usages[at].forms for at in np.flatnonzero(self.is_noun & ~self.is_bought))
+        return frozenset(chain(*forms)).difference(filler()["modifiers"])  # "A little" is none.
 
     @cached_property
     def verdict_share(self) -> float:
         """The share of general praise and blame among the words."""
-        counts = self._column(lambda usage: usage.count)
-        is_verdict = np.isin(self.spellings, filler()["praise"] + filler()["blame"])
-        return float(counts[is_verdict].sum() / max(counts.sum(), 1))
+        return float(self.texts[self.is_verdict].sum() / max(self.texts.sum(), 1))
 
     @cached_property
     def is_bought(self) -> Mask:
         """Whether it is the purchase or a brand. A few occurrences are too few to tell."""
         pointed_at = self._column(lambda usage: usage.pointed_at / (usage.determined + 2))
         as_name = self._column(lambda usage: usage.as_name / (usage.count + 2))
-        return (pointed_at >= 0.2) | (as_name >= 0.5)
+        # A capital marks a name in English, but every noun in German.
+        return (pointed_at >= 0.2) | ((as_name >= 0.5) & self.is_english)
 
     @cached_property
     def is_listed(self) -> Mask:
@@ -84,25 +89,36 @@ class Vocabulary:
         return np.array([value(usage) for usage in self.usages], dtype=np.float32)
 
 
-def read_vocabulary(texts: Sequence[str], report: Report) -> Vocabulary:
-    found = count_usage(split_words([""] * len(texts), texts))
+def read_vocabulary(texts: Sequence[str], report: Report, *, english: bool) -> Vocabulary:
+    if english:
+        found = count_usage(split_words([""] * len(texts), texts), ENGLISH)
+    else:
+        found = count_usage(segment_words([""] * len(texts), texts), markers_for(texts))
     keys = _worth_embedding(found)
     usages = [found[key] for key in keys]
-    fillers = list(chain(*filler().values()))
-    meaning = _meanings([usage.spelling for usage in usages], fillers + cues(), report)
+    spellings, fillers = [usage.spelling for usage in usages], list(chain(*filler().values()))
+    listed = cues() + fillers
+    meaning = _meanings(spellings, listed, _embed if english else _embed_any_language, report)
+    vectors = meaning(spellings)
+    to_listed = vectors @ meaning(listed).T
+    in_english = np.array(keys, dtype=str)
+    if not english:
+        nearest = np.array(listed)[to_listed.argmax(axis=1)]
+        in_english = np.where(to_listed.max(axis=1) >= _TRANSLATES, nearest, in_english)
 
     def among(phrases: Sequence[str]) -> Mask:
-        return np.isin(keys, list(_inflected(phrases)))
+        return np.isin(in_english, list(_inflected(phrases)))
 
-    vectors = meaning([usage.spelling for usage in usages])
     anchors = np.array([meaning(quality.sure).mean(axis=0) for quality in qualities()])
-    is_like_filler = (vectors @ meaning(fillers).T).max(axis=1) >= _NEAR_FILLER
+    is_like_filler = to_listed[:, -len(fillers) :].max(axis=1) >= _NEAR_FILLER
     counts = np.array([len(usage.texts) for usage in usages], dtype=np.float32)
     together = _association(keys, [usage.company for usage in usages], counts)
     placed = _in_company(vectors, together, counts)
     return Vocabulary(
         usages=usages,
         is_filler=(among(fillers) | is_like_filler) & ~among(cues()),
+        is_verdict=among(filler()["praise"] + filler()["blame"]),
+        is_english=english,
         alike=vectors @ vectors.T,
         alike_here=placed @ placed.T,
         together=together,
@@ -129,21 +145,32 @@ def _inflected(phrases: Sequence[str]) -> set[str]:
 
 
 def _meanings(
-    words: list[str], listed: list[str], report: Report
+    words: list[str], listed: list[str], embed: Callable[[list[str]], Floats], report: Report
 ) -> Callable[[Sequence[str]], Floats]:
     """A look-up of unit vectors for these words, less what all the listed words have in common."""
-    from aspectlens.lenses.keywords.static_encoder import embed_phrases  # This loads PyTorch.
-
     phrases = list(dict.fromkeys(listed + words))
     batches = []
     for first in range(0, len(phrases), _WORDS_AT_ONCE):
         report(first, len(phrases))
-        batches.append(embed_phrases(phrases[first : first + _WORDS_AT_ONCE])[0])
+        batches.append(embed(phrases[first : first + _WORDS_AT_ONCE]))
     report(len(phrases), len(phrases))
     table = np.concatenate(batches)
     table = unit_rows(table - table[: len(set(listed))].mean(axis=0))
     rows = {phrase: row for row, phrase in enumerate(phrases)}
     return lambda asked: table[[rows[phrase] for phrase in asked]]
+
+
+def _embed(phrases: list[str]) -> Floats:
+    """The keyword lens keeps these vectors, so the analysis that follows has less to do."""
+    from aspectlens.lenses.keywords.static_encoder import embed_phrases  # This loads PyTorch.
+
+    return embed_phrases(phrases)[0]
+
+
+def _embed_any_language(phrases: list[str]) -> Floats:
+    from aspectlens.lenses.keywords.multilingual.encoder import embed_terms
+
+    return embed_terms(phrases)
 
 
 def _association(keys: list[str], company: list[Counter[str]], texts: Floats) -> Floats:
