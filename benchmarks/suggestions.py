@@ -17,6 +17,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 
 import aspectlens as al
+from aspectlens._util.vectors import unit_rows
 from aspectlens.lenses.keywords.definition import format_keywords
 from aspectlens.text.stop_words import content_words, is_worth_listing, stem
 from benchmarks import common
@@ -75,9 +76,13 @@ def score(rows: Sequence[common.Row], known: Aspects, found: Aspects) -> dict[st
 
 def clustered_nouns(texts: Sequence[str]) -> dict[str, list[str]]:
     """The commonest words after an article, in k-means clusters of their MiniLM vectors."""
+    # Imported here, so that the timed process has yet to load PyTorch.
+    from aspectlens.lenses.keywords.static_encoder import embed_phrases
+
     counts = Counter(word for text in texts for word in _AFTER_ARTICLE.findall(text.lower()))
     nouns = [word for word, _ in counts.most_common() if is_worth_listing(word)][:_NOUNS]
-    labels = KMeans(_SUGGESTIONS, n_init=10, random_state=0).fit_predict(common.peer_encode(nouns))
+    vectors = unit_rows(embed_phrases(nouns)[0])
+    labels = KMeans(_SUGGESTIONS, n_init=10, random_state=0).fit_predict(vectors)
     return {
         f"group {label}": np.array(nouns)[labels == label][:_KEYWORDS].tolist()
         for label in np.unique(labels)
