@@ -8,7 +8,7 @@ import streamlit as st
 
 from aspectlens import Corpus, InputError
 from aspectlens.features.lens_preview import multilingual_notice
-from aspectlens.features.suggestions import obstacle
+from aspectlens.features.suggestions import OTHER_LANGUAGES, obstacle
 from aspectlens.lenses.catalog import presets
 from aspectlens.models.device import best_device, device_label, fallback_note
 from aspectlens.store import library
@@ -48,7 +48,7 @@ def warn_of_language(corpus: Corpus, preset: str) -> None:
     if not (language := multilingual_notice(corpus)):
         return
     if presets()[preset].suffix == ".toml":
-        notice(language)
+        notice(f"{language} {OTHER_LANGUAGES}")
     else:
         advice = "A lens for reviews, or one with your own aspects, reads other languages."
         notice(f"Many texts are not in English, and {preset} reads English. {advice}", "warning")

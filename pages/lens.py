@@ -91,6 +91,7 @@ def edit_lens() -> Lens | None:
         "Aspects, one a line, with a few keywords each",
         placeholder="food: pizza, taste\nservice: waiter, staff",
         height="content" if state.recall("lens aspects", "").count("\n") > 3 else 160,
+        disabled=suggestions.will_fill_form(),
         **kept("lens aspects"),
     )
     if state.recall("lens sentiments") is None:

@@ -1,6 +1,7 @@
 """Suggested aspects: the home page's one click, and the Lens page's button."""
 
 from pathlib import Path
+from typing import cast
 
 import streamlit as st
 
@@ -22,10 +23,7 @@ def start_suggested_study(name: str, corpus: Corpus) -> Path:
 
 def offer_suggestions(corpus: Corpus) -> None:
     """This fills the Lens page's form, so it must come before the form is drawn."""
-    job: Job | None
-    waiting, job = state.recall(_JOB, (None, None))
-    if waiting is not state.waiting_texts():  # It was asked about other texts.
-        job = None
+    job = _job()
     if st.button(
         "Suggest aspects",
         icon=ICON,
@@ -43,6 +41,18 @@ def offer_suggestions(corpus: Corpus) -> None:
         _ask_before_replacing(job.result)
     else:
         _fill_form(job.result)
+
+
+def will_fill_form() -> bool:
+    """Whether suggestions are on their way into the empty form. They would overwrite typing."""
+    job = _job()
+    return job is not None and job.running and not state.recall("lens aspects", "").strip()
+
+
+def _job() -> Job | None:
+    """The latest request, unless it was about other texts."""
+    waiting, job = state.recall(_JOB, (None, None))
+    return cast(Job | None, job) if waiting is state.waiting_texts() else None
 
 
 def _forget() -> None:
@@ -69,5 +79,6 @@ def _fill_form(found: Suggestions) -> None:
 
 
 def _add_to_draft(found: Suggestions) -> None:
-    state.keep("lens aspects", found.added_to(state.recall("lens aspects", "")))
+    draft = state.recall("lens aspects", "")
+    state.keep("lens aspects", f"{draft.rstrip()}\n{format_keywords(found.lacking(draft))}".strip())
     _forget()

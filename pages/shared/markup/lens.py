@@ -10,7 +10,6 @@ from aspectlens.lenses.catalog import presets
 from aspectlens.store.view import CorrectedView
 
 _KEYWORDS_OFFERED = 6
-_TERMS_OF_A_NEW_ASPECT = 4
 _TEXTS_SHOWN = 8
 _TRAINED_PRESETS = {
     "pico": "population, intervention, outcome",
@@ -35,8 +34,8 @@ def suggestions(preview: LensPreview) -> str:
         for aspect, terms in preview.keywords.items()
     ]
     if preview.aspects:
-        offers = (_offer(terms[0], terms[:_TERMS_OF_A_NEW_ASPECT]) for terms in preview.aspects)
-        title = '<p class="al-label">New aspects, from the text that none covers</p>'
+        offers = (_offer(name, terms, f"{name}: ") for name, terms in preview.aspects.items())
+        title = '<p class="al-label">Aspects that you could add</p>'
         sections.append(title + "".join(offers))
     return "".join(f'<div class="al-suggestions">{section}</div>' for section in sections)
 
@@ -48,5 +47,7 @@ def sample_texts(view: CorrectedView) -> str:
     )
 
 
-def _offer(aspect: str, keywords: list[str]) -> str:
-    return button(f"+ {as_html(', '.join(keywords))}", "add", json.dumps([aspect, keywords]))
+def _offer(aspect: str, keywords: list[str], heading: str = "") -> str:
+    return button(
+        f"+ {as_html(heading + ', '.join(keywords))}", "add", json.dumps([aspect, keywords])
+    )

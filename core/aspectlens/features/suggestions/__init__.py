@@ -16,7 +16,7 @@ from aspectlens.display.prose import counted
 from aspectlens.features.suggestions.grouping import choose_aspects
 from aspectlens.features.suggestions.vocabulary import read_vocabulary
 from aspectlens.lenses import Lens
-from aspectlens.lenses.keywords.definition import JudgedAspects, format_keywords
+from aspectlens.lenses.keywords.definition import JudgedAspects
 from aspectlens.models.pretrained import MULTILINGUAL
 from aspectlens.pipeline import originals
 from aspectlens.text.language import NOTABLE_SHARE, share_not_english, texts_or_titles
@@ -54,15 +54,15 @@ class Suggestions:
     def lens(self) -> Lens:
         return Lens.from_keywords(self.aspects, name=LENS_NAME)
 
-    def added_to(self, draft: str) -> str:
-        """The typed draft, unchanged, and below it the aspects that it lacks."""
-        typed = {*stems(draft)}
-        new = {
-            name: [keyword for keyword in keywords if not typed.issuperset(stems(keyword))]
-            for name, keywords in self.aspects.items()
-            if not (typed.issuperset(stems(name)) or typed.issuperset(stems(keywords[0])))
-        }
-        return f"{draft.rstrip()}\n{format_keywords(new)}".strip()
+    def lacking(self, draft: str) -> dict[str, list[str]]:
+        """The aspects that a typed draft does not have yet, without the keywords that it has."""
+        typed, new = {*stems(draft)}, {}
+        for name, keywords in self.aspects.items():
+            left = [keyword for keyword in keywords if not typed.issuperset(stems(keyword))]
+            has_main_words = keywords[0] not in left or len(left) < len(keywords) - 1
+            if not (has_main_words or typed.issuperset(stems(name))):
+                new[name] = left
+        return new
 
 
 def suggest(corpus: Corpus, n: int, progress: Progress) -> Suggestions:

@@ -75,32 +75,48 @@ def _general(vocabulary: Vocabulary, at: int, free: Mask) -> _Candidate:
 
 def _particular(vocabulary: Vocabulary, noun: int, free: Mask) -> _Candidate:
     """A part of this field, with the less judged words that go with it."""
-    alike, texts, is_noun = vocabulary.alike_here[noun], vocabulary.texts, vocabulary.is_noun
-    closeness = alike + 0.3 * np.minimum(vocabulary.together[noun], 0.5)
+    texts, is_noun = vocabulary.texts, vocabulary.is_noun
+    alike, alike_here = vocabulary.alike[noun], vocabulary.alike_here[noun]
+    closeness = alike_here + 0.3 * np.minimum(vocabulary.together[noun], 0.5)
+    # Company alone would make "long" a keyword for a battery.
+    is_related = alike >= np.where(is_noun, _RELATED_NOUN, _RELATED_WORD)
+    is_related &= free & _may_go_with(vocabulary, noun)
+    scores = is_related * np.log1p(texts) * (closeness - 0.25) * (1 + 0.5 * is_noun)
+    scores[noun] = scores.max() + 1
+    members = is_related & (closeness >= _JOINS_NOUN)
+    weight = (vocabulary.judged * alike_here)[members & ~vocabulary.is_bought].sum()
+
+    # Meaning alone would make "legs" a keyword for a wine's body.
+    is_borne_out = (closeness >= np.maximum(_FILLS_UP, alike)) & (texts >= _FEWEST_TEXTS)
+    further = _ranked(scores * (is_borne_out & ~members & ~vocabulary.is_listed))
+    name, compounds = _name_and_compounds(vocabulary, noun)
+    spare = compounds[:1] + [vocabulary.spellings[at] for at in further] + compounds[1:]
+    return _Candidate(name, weight, _ranked(scores * members), spare)
+
+
+def _may_go_with(vocabulary: Vocabulary, noun: int) -> Mask:
+    """Leave out the purchase, the words of qualities, and nouns that deserve their own aspect."""
+    texts, is_noun = vocabulary.texts, vocabulary.is_noun
     is_purchase = vocabulary.is_bought & (texts > 0.2 * texts[noun])
     is_general = vocabulary.sure.any(axis=0) | (vocabulary.is_listed & ~is_noun)
-    usable = free & ~is_general & ~is_purchase & (vocabulary.judged <= vocabulary.judged[noun])
-    # Company alone would make "long" a keyword for a battery.
-    usable &= vocabulary.alike[noun] >= np.where(is_noun, _RELATED_NOUN, _RELATED_WORD)
+    usable = ~is_general & ~is_purchase & (vocabulary.judged <= vocabulary.judged[noun])
     usable &= is_noun | vocabulary.is_english  # The multilingual model tells words apart less well.
-    scores = usable * np.log1p(texts) * (closeness - 0.25) * (1 + 0.5 * is_noun)
-    scores[noun] = scores.max() + 1
-    members = usable & (closeness >= _JOINS_NOUN)
-    weight = (vocabulary.judged * alike)[members & ~vocabulary.is_bought].sum()
-    # Meaning alone would make "legs" a keyword for a wine's body.
-    is_borne_out = (closeness >= np.maximum(_FILLS_UP, vocabulary.alike[noun])) & (texts > 2)
-    further = _ranked(scores * (is_borne_out & ~members & ~vocabulary.is_listed))
+    return np.asarray(usable)
 
+
+def _name_and_compounds(vocabulary: Vocabulary, noun: int) -> tuple[str, list[str]]:
+    """A noun that is mostly part of one compound is named by it: "speed limit", not "limit"."""
     usage = vocabulary.usages[noun]
+    if not vocabulary.is_english:  # Other languages join their nouns in other ways.
+        return usage.spelling, []
     compounds = [
         compound
         for compound, count in usage.compounds.most_common(3)
         if count >= _FEWEST_TEXTS and vocabulary.nouns.issuperset(compound.split())
     ]
-    spare = compounds[:1] + [vocabulary.spellings[at] for at in further] + compounds[1:]
-    is_compound = bool(compounds) and usage.compounds[compounds[0]] > usage.count / 2
-    name = compounds[0] if is_compound else usage.spelling
-    return _Candidate(name, weight, _ranked(scores * members), spare)
+    if compounds and usage.compounds[compounds[0]] > usage.count / 2:
+        return compounds[0], compounds
+    return usage.spelling, compounds
 
 
 def _repeats(vocabulary: Vocabulary, one: _Candidate, other: _Candidate) -> bool:

@@ -32,7 +32,7 @@ class Usage:
     pointed_at: int = 0  # after "this", "my" and the like
     judged: int = 0
     describing: int = 0  # after "is", "very" and the like
-    as_name: int = 0  # with a capital, after a word without one
+    as_name: int = 0  # with a capital within a sentence, beside a word without one
 
     @property
     def spelling(self) -> str:
@@ -102,7 +102,9 @@ class _UsageCounter:
             usage.company.update(keys[max(at - _WINDOW, 0) : at] + keys[at + 1 : at + 1 + _WINDOW])
             if at:
                 usage.describing += run[at - 1] in self._markers.degrees
-                usage.as_name += forms[at].istitle() and forms[at - 1].islower()
+                usage.as_name += forms[at].istitle() and any(
+                    map(str.islower, forms[at - 1 : at + 2])
+                )
             if at + 1 == len(run) or not keys[at + 1] or run[at + 1] in self._markers.links:
                 self._read_noun_phrase(run, keys, at)
 
