@@ -11,6 +11,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -47,7 +48,7 @@ def score_sets(data: Path, sets: Sequence[str], show: bool) -> None:
             if show:
                 print(f"\n{name}: {way}\n{format_keywords(found)}")
     for way, scores in table.items():
-        mean = {key: np.mean([row[key] for row in scores.values()]) for key in scores[sets[0]]}
+        mean = {key: fmean(row[key] for row in scores.values()) for key in scores[sets[0]]}
         common.print_table(way, scores | {"mean": mean})
 
 

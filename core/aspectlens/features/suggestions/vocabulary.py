@@ -189,4 +189,5 @@ def _in_company(vectors: Floats, together: Floats, texts: Floats) -> Floats:
     """Move each word towards its company, which shows its sense here: a beer's "head" is foam."""
     company = unit_rows(np.sqrt(together * together.T) @ vectors)
     company = unit_rows(company - company.sum(axis=0) / max(len(company), 1))
-    return unit_rows(vectors + _COMPANY_WEIGHT * (texts / (texts + 10))[:, None] * company)
+    weights = (_COMPANY_WEIGHT * texts / (texts + 10)).astype(np.float32)
+    return unit_rows(vectors + weights[:, None] * company)
