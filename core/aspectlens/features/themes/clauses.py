@@ -13,7 +13,9 @@ from aspectlens.store.view import CorrectedView
 
 PLACE = ["row", "in_title", "start", "end"]
 KEY = [*PLACE, "sentiment"]  # A clause that praises one aspect and blames another counts twice.
-_COMPLAINTS = ("negative", "complaint", "complaints", "blame", "bad", "negativ", "negativo")
+# The names of sentiments start so, also in many other languages.
+_COMPLAINTS = ("neg", "nég", "complain", "blame", "bad", "critic", "unhappy", "dislike", "负", "差")
+_PRAISE = ("pos", "praise", "good", "happy", "like", "正", "好")
 _ROWS_AT_ONCE = 500
 
 
@@ -29,8 +31,15 @@ class Clauses(NamedTuple):
 
 def complaint_of(lens: LensInfo) -> int | None:
     """The position of the sentiment that complaints have, if the lens has one."""
-    names = [name.casefold() for name in lens.sentiments]
-    return next((at for at, name in enumerate(names) if name in _COMPLAINTS), None)
+    return _first_among(lens.sentiments, _COMPLAINTS)
+
+
+def praise_of(lens: LensInfo) -> int | None:
+    return _first_among(lens.sentiments, _PRAISE)
+
+
+def _first_among(sentiments: list[str], openings: tuple[str, ...]) -> int | None:
+    return next((at for at, one in enumerate(sentiments) if one.lower().startswith(openings)), None)
 
 
 def of_opinions(opinions: pd.DataFrame, lens: LensInfo) -> Clauses:

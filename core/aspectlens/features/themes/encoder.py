@@ -1,37 +1,145 @@
-"""Give each clause a vector for the point that it makes."""
+"""Give each clause a vector for the point that it makes. `points.md` is the model card.
+
+A vector has two parts. The first is the clause's meaning, which serves for any subject. The second
+is how likely the clause is to make each of some points that are common in reviews, and it draws
+together wordings that share nothing, such as "died after a month" and "won't turn on".
+"""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from safetensors.numpy import load_file
 
-from aspectlens._util.arrays import Floats, Indices, Mask
+from aspectlens._util.arrays import Floats, Indices
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens._util.vectors import unit_rows
-from aspectlens.lenses.keywords.embeddings import WordVectors, spelling_vectors
-from aspectlens.lenses.protocol import LensInfo
-from aspectlens.text.stop_words import is_content_word
-from aspectlens.text.words import split_words
+from aspectlens.features.themes.network import WIDTH, QuickReader, Spelled
+from aspectlens.lenses.keywords.embeddings import mean_by, softmax
+from aspectlens.models.encoder import load_encoder
+from aspectlens.models.pretrained import MINILM, MULTILINGUAL, Pretrained
+
+WEIGHTS = Path(__file__).with_name("points.safetensors")
+HEADS = {MINILM: "english", MULTILINGUAL: "multilingual"}
+# The kinds of point. The last two stand for a complaint that is not known, and for no point at all.
+COMPLAINT, PRAISE, OTHER, NONE = range(4)
+
+_POINT_WEIGHT, _POINT_POWER = 1.5, 0.7
+_QUICK_SHARE = 0.5  # of the transformer's weight, where both have read a clause
+_QUICK_BATCH, _CAREFUL_BATCH = 256, 500
+_STAGE = "Reading the clauses"
 
 
-class Points(NamedTuple):
+class Head(NamedTuple):
+    """Two linear maps from a transformer's unit vector, less `center`."""
+
+    center: Floats
+    meaning: Floats  # (width, WIDTH)
+    points: Floats  # (width, points)
+    bias: Floats
+
+    def read(self, vectors: Floats) -> "Readings":
+        centered = vectors - self.center
+        return Readings(unit_rows(centered @ self.meaning), centered @ self.points + self.bias)
+
+
+class Readings(NamedTuple):
     """What some clauses say."""
 
-    vectors: Floats  # (clauses, width)
-    plain: Floats  # the probability that it makes a point on its own
-    general: Floats  # the probability that this point is only a verdict, such as "not good"
+    meanings: Floats  # (clauses, WIDTH), as unit rows
+    logits: Floats  # (clauses, points)
 
-    def take(self, chosen: Indices | Mask) -> "Points":
-        return Points(*(one[chosen] for one in self))
+    def take(self, chosen: Indices | slice) -> "Readings":
+        return Readings(self.meanings[chosen], self.logits[chosen])
+
+    def blended(self, quick: "Readings") -> "Readings":
+        meanings = unit_rows(self.meanings + _QUICK_SHARE * quick.meanings)
+        return Readings(meanings, (self.logits + quick.logits) / 2)
+
+    def points(self, kind: int | None) -> Floats:
+        """The probability of each point, or 0 if it is of another kind. None allows any known one."""
+        kinds = _weights()["kinds"]
+        return softmax(self.logits) * (kinds <= PRAISE if kind is None else kinds == kind)
+
+    def vectors(self, kind: int | None, scores: Floats | float = 1.0) -> Floats:
+        """A known point weighs less where `scores` says that the lens doubts the sentiment."""
+        points = (self.points(kind) * np.sqrt(scores).reshape(-1, 1)) ** _POINT_POWER
+        return unit_rows(np.hstack([self.meanings, _POINT_WEIGHT * points]))
+
+    @property
+    def pointless(self) -> Floats:
+        """The probability that a clause makes no point, which is also high for unusual ones."""
+        return np.asarray(self.points(NONE).sum(axis=1))
+
+    @property
+    def general(self) -> Floats:
+        """The probability that a clause gives a verdict without a reason."""
+        return np.asarray(softmax(self.logits) @ _weights()["general"])
 
 
-def read_points(lens: LensInfo, texts: Sequence[str], progress: Progress = no_progress) -> Points:
-    words = split_words([""] * len(texts), texts)
-    ids, terms = words.terms
-    table = unit_rows(spelling_vectors(None, terms, 384))
-    weights = np.array([1 if is_content_word(term) else 0.2 for term in terms])[ids]
-    vectors = unit_rows(
-        WordVectors(table - table.mean(axis=0), ids).sum_by(words.rows, len(texts), weights)
-    )
-    ones = np.ones(len(texts), dtype=np.float32)
-    return Points(vectors, ones, 0 * ones)
+def read_quickly(texts: Sequence[str], progress: Progress = no_progress) -> Readings:
+    """By the small network, which knows only English."""
+    reader, found = _quick_reader(), _blank(len(texts))
+    if not len(texts):
+        return found
+    spelled = Spelled.of(texts)
+
+    def read(first: int) -> int:
+        own = np.arange(first, min(first + _QUICK_BATCH, len(texts)))
+        with torch.inference_mode():
+            meanings, logits = reader(spelled.batch(own))
+        found.meanings[own], found.logits[own] = unit_rows(meanings.numpy()), logits.numpy()
+        return first
+
+    for first in map(read, range(0, len(texts), _QUICK_BATCH)):
+        progress(_STAGE, first, len(texts))
+    return found
+
+
+def read_carefully(
+    model: Pretrained, texts: Sequence[str], progress: Progress = no_progress
+) -> Readings:
+    """By one of the transformers in `HEADS`, which takes thirty times as long."""
+    if not len(texts):
+        return _blank(0)
+    head = Head(*(_weights()[f"{HEADS[model]}.{name}"] for name in Head._fields))
+    return head.read(embed_clauses(model, texts, progress))
+
+
+def embed_clauses(
+    model: Pretrained, texts: Sequence[str], progress: Progress = no_progress
+) -> Floats:
+    parts = []
+    for first in range(0, len(texts), _CAREFUL_BATCH):
+        progress(f"{_STAGE} closely", first, len(texts))
+        batch = [plain_form(text) for text in texts[first : first + _CAREFUL_BATCH]]
+        pieces = load_encoder(model).encode_apart(batch)
+        parts.append(mean_by(pieces.passages, pieces.states, len(batch)))
+    return unit_rows(np.concatenate(parts))
+
+
+def plain_form(text: str) -> str:
+    """Without the spacing and the final marks, which add no meaning."""
+    return " ".join(text.split()).strip(" .!。！")
+
+
+def _blank(size: int) -> Readings:
+    widths = WIDTH, len(_weights()["kinds"])
+    return Readings(*(np.zeros((size, width), dtype=np.float32) for width in widths))
+
+
+@cache
+def _weights() -> dict[str, Floats]:
+    return {name: one.astype(np.float32) for name, one in load_file(WEIGHTS).items()}
+
+
+@cache
+def _quick_reader() -> QuickReader:
+    with torch.device("meta"):  # This draws no random numbers, which a training run may be using.
+        reader = QuickReader(len(_weights()["kinds"]))
+    own = {name: torch.from_numpy(_weights()[f"quick.{name}"]) for name in reader.state_dict()}
+    reader.load_state_dict(own, assign=True)
+    return reader.eval()

@@ -1,9 +1,10 @@
 """A study's themes as an artifact, which depends on the lens's own results and not on corrections.
 
-Its tables are `themes` (key, name, aspect, sentiment, general), `members` (a clause's `KEY`, its
-theme's position, and how well it fits) and `centers` (a theme's position and a vector).
+Its tables are `themes` (key, name, aspect, sentiment, general) and `members` (a clause's `KEY`, its
+theme's position, and how well it fits). Its weights are the themes' centres.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from aspectlens._util.progress import Progress, no_progress
@@ -13,7 +14,7 @@ from aspectlens.store.state import Artifact
 from aspectlens.store.view import CorrectedView
 
 THEMES = "themes"  # the artifact's name
-EDITION = 0  # Raise it with any change to the vectors, since stored centres then mean nothing.
+EDITION = 1  # Raise it with any change to the vectors, since stored centres then mean nothing.
 
 
 def finds_themes(view: CorrectedView) -> bool:
@@ -45,7 +46,7 @@ def found_themes(view: CorrectedView, progress: Progress = no_progress) -> Artif
         from aspectlens.features.themes.finding import find_themes  # This imports PyTorch.
 
         earlier = next(iter(_known(view)), None)
-        return Artifact(find_themes(view, earlier, edits, progress), settings=_made_from(view))
+        return replace(find_themes(view, earlier, edits, progress), settings=_made_from(view))
 
     return view.records.cache.get(THEMES, find, source=sorted(_keys(edits)))
 
