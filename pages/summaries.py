@@ -29,6 +29,7 @@ from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.headlines import show_headlines
 from pages.shared.on_request import Request
 from pages.shared.quotes import show_cards
+from pages.shared.themes import ensure_themes
 from pages.shared.widgets import download, kept, label, notice, optional_choice, small, switch
 
 _MOST_CHOICES = 1_000
@@ -66,6 +67,8 @@ def show(
         progress("Choosing quotes", 0, 1)
         return find(progress)
 
+    if not (study.pending or ensure_themes(study)):
+        return
     request = Request("summaries", (state.study_version(), *question), choose)
     if (sections := request.answer_at_once()) == []:
         notice("None of these texts has a value in that column. Choose another.")

@@ -16,6 +16,7 @@ from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.themes import NO_ASPECT, aspect_label, clause_list, share, theme_table
 from pages.shared.quotes import open_quote
 from pages.shared.theme_editor import edit_menu
+from pages.shared.theme_trends import ThemeTrends
 from pages.shared.themes import ensure_themes
 from pages.shared.widgets import clickable, download, kept, optional_choice, small, switch
 
@@ -50,15 +51,24 @@ def show_themes(study: Study, counts: pd.DataFrame, ids: list[str]) -> None:
         f"{counted(len(own), 'theme')} in {counted(len(ids), 'text')}. Click one for all its "
         "clauses. Loose wording stays ungrouped, so a count may be too low."
     )
+    trends = ThemeTrends(study, ids)
     specific, general = own[~own["general"]], own[own["general"]]
     shown = specific.head(None if state.recall("all themes") else _THEMES_AT_FIRST)
     if len(shown):
-        clickable(theme_table(study, shown, len(ids), {}), key="themes", on_click=open_here)
+        clickable(
+            theme_table(study, shown, len(ids), trends.cells(shown)),
+            key="themes",
+            on_click=open_here,
+        )
     if len(shown) < len(specific):
         st.button(f"Show all {len(specific):,}", on_click=state.keep, args=("all themes", True))
     if len(general):
         with st.expander(f"Verdicts that give no reason ({len(general):,})", specific.empty):
-            clickable(theme_table(study, general, len(ids), {}), key="verdicts", on_click=open_here)
+            clickable(
+                theme_table(study, general, len(ids), trends.cells(general)),
+                key="verdicts",
+                on_click=open_here,
+            )
 
 
 def show_theme(study: Study, theme: pd.Series, ids: list[str]) -> None:
@@ -78,6 +88,7 @@ def show_theme(study: Study, theme: pd.Series, ids: list[str]) -> None:
         f"{counted(len(clauses), 'clause')} in {counted(theme['texts'], 'text')}, "
         f"{share(theme['texts'], len(ids))} of {len(ids):,}. The most typical come first.</p>"
     )
+    ThemeTrends(study, ids).show(name)
     first = 0
     if len(clauses) > _CLAUSES_A_PAGE:
         first = st.selectbox(

@@ -944,10 +944,18 @@ class Study:
         """Verbatim quotes, of at most `words` words in all, on one aspect or on everything.
 
         If the lens has sentiments, each gets its share of the quotes, unless `sentiment`
-        names one or `balanced` is off. `reviewers` is "lenient", "typical" or "harsh".
+        names one or `balanced` is off. `reviewers` is "lenient", "typical" or "harsh". Complaints
+        are quoted from the largest `themes`.
         """
         return summaries.summarize_study(
-            self._view, aspect, words, keywords, sentiment, reviewers, balanced, ids
+            self._with_themes(not self.pending),
+            aspect,
+            words,
+            keywords,
+            sentiment,
+            reviewers,
+            balanced,
+            ids,
         )
 
     def summarize_by(
@@ -964,7 +972,8 @@ class Study:
 
         Dates are grouped by month, and the latest n months are taken.
         """
-        return summaries.summarize_by(self._view, column, aspect, words, keywords, n, ids)
+        view = self._with_themes(not self.pending)
+        return summaries.summarize_by(view, column, aspect, words, keywords, n, ids)
 
     def contrast(
         self,
@@ -980,7 +989,8 @@ class Study:
         They are also compared with the others that share their value of the column `category`,
         or, without one, with the others that are most like them.
         """
-        return summaries.contrast_in_study(self._view, ids, aspect, words, keywords, category)
+        view = self._with_themes(not self.pending)
+        return summaries.contrast_in_study(view, ids, aspect, words, keywords, category)
 
     def compare_groups(
         self,

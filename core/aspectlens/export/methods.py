@@ -41,6 +41,7 @@ def describe_methods(scope: ExportScope, *, umap_failed: bool = False) -> str:
         *_matrix(study),
         *associations.methods(scope),
         *(audit_methods(view_of(study)) if scope.has_estimates else ()),
+        *_themes(scope),
         *_summaries(study),
         *_language_model(study),
         *_topics(study),
@@ -239,6 +240,18 @@ def _settings(settings: Mapping[str, Any]) -> str:
         f"{name} ({_settings(value)})" if isinstance(value, Mapping) else f"{name} = {value}"
         for name, value in settings.items()
     )
+
+
+def _themes(scope: ExportScope) -> Iterator[str]:
+    if scope.study.theme_counts(ids=scope.ids, progress=scope.progress).empty:
+        return
+    yield (
+        "Clauses with the same sentiment were grouped into themes over the whole study, by "
+        "average-linkage clustering of their embeddings. Loose clauses were left ungrouped, and "
+        "the themes' counts were not corrected by an audit."
+    )
+    if edits := scope.study.theme_edits:
+        yield f"Themes were renamed, merged or hidden in {counted(len(edits), 'edit')}."
 
 
 def _summaries(study: Study) -> Iterator[str]:

@@ -12,6 +12,7 @@ from aspectlens.study import Study
 from pages.shared.markup.summaries import quote_in_context
 
 NO_ASPECT = "no aspect"
+_FEW_TEXTS = 30
 
 
 def theme_table(study: Study, counts: pd.DataFrame, total: int, trends: Mapping[str, str]) -> str:
@@ -31,6 +32,23 @@ def theme_table(study: Study, counts: pd.DataFrame, total: int, trends: Mapping[
     titles = ["Theme", "Aspect", "Said in", *["Trend"] * bool(trends)]
     head = "".join(f"<th>{title}</th>" for title in titles)
     return f'<table class="al-table al-themes"><tr>{head}</tr>{"".join(rows)}</table>'
+
+
+def period_bars(counts: pd.Series, totals: pd.Series, color: str) -> str:
+    """A theme's share of each period's texts. With few texts it is pale, and with none blank."""
+    shares = counts / totals.clip(lower=1)
+    is_sure = totals >= min(_FEW_TEXTS, totals.max())
+    top = shares[is_sure].max() or shares.max() or 1
+    bars = (
+        f'<span title="{as_html(str(period))}: {counts[period]:,} of {counted(texts, "text")}">'
+        f'<i style="height:{min(shares[period] / top, 1):.0%};background:{color};'
+        f'opacity:{1 if is_sure[period] else 0.3}"></i></span>'
+        if texts
+        else f'<span class="empty" title="{as_html(str(period))}: no texts"></span>'
+        for period, texts in totals.items()
+    )
+    ends = as_html(f"Share of texts, {totals.index[0]} to {totals.index[-1]}")
+    return f'<div class="al-periods" role="img" aria-label="{ends}">{"".join(bars)}</div>'
 
 
 def aspect_label(study: Study, aspect: str) -> str:

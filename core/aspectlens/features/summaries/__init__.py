@@ -19,6 +19,8 @@ from aspectlens.features.summaries.index import SentenceIndex
 from aspectlens.features.summaries.points import plain_subjects, study_subjects
 from aspectlens.features.summaries.query import Query, Summarizer
 from aspectlens.features.summaries.summary import Comparison, Summary, summary_of
+from aspectlens.features.summaries.themed import ThemedSentences
+from aspectlens.features.themes.stored import finds_themes
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
@@ -164,7 +166,10 @@ def _study_query(view: CorrectedView, aspect: str | None, keywords: Keywords) ->
         counted[query.rows, 0] = True
     else:
         counted = found[:, position]
-    return replace(query, findings=counted).with_keywords(keywords)
+    # The themes of an unfinished analysis would have to be found anew for every shard.
+    has_themes = finds_themes(view) and not view.state.pending
+    themes = ThemedSentences.of(view, query.summarizer.index, aspect) if has_themes else None
+    return replace(query, findings=counted, themes=themes).with_keywords(keywords)
 
 
 def _with_groups(summary: Summary) -> Summary:

@@ -13,7 +13,8 @@ from aspectlens._util.arrays import Mask, Rows
 from aspectlens._util.errors import InputError
 from aspectlens.features.summaries.agreement import SAME, Agreement
 from aspectlens.features.summaries.index import SentenceIndex, Weights, word_vectors
-from aspectlens.features.summaries.selection import Selector
+from aspectlens.features.summaries.selection import Selector, Stratum
+from aspectlens.features.summaries.themed import ThemedSentences
 from aspectlens.lenses.annotations import Annotations
 from aspectlens.text.stop_words import is_content_word, stem
 from aspectlens.text.words import find_words
@@ -44,6 +45,7 @@ class Query:
     # (records, 1 + sentiments): the texts that count, and their sentiments. A text counts even if
     # it has nothing to quote. Without this, those with a relevant sentence count.
     findings: Mask | None = None
+    themes: ThemedSentences | None = None
 
     @classmethod
     def from_annotations(
@@ -107,7 +109,8 @@ class Query:
         """Scale the relevance by a weight, or a truth value, for each record."""
         relevance = self.relevance * records[self.summarizer.index.rows]
         findings = None if self.findings is None else self.findings & (records > 0)[:, None]
-        return replace(self, relevance=relevance, findings=findings)
+        themes = self.themes and self.themes.within(records > 0)
+        return replace(self, relevance=relevance, findings=findings, themes=themes)
 
     def with_sentiment(self, sentiment: int) -> Self:
         sure = self.certainty * (self.sentiment_ids == sentiment)
@@ -117,8 +120,23 @@ class Query:
             findings[:, [0, 1 + sentiment]] = self.findings[:, [1 + sentiment]]
         return replace(self, relevance=self.relevance * sure, findings=findings)
 
+    def stratum(self, relevance: Weights, share: float = 1.0) -> Stratum:
+        """These sentences to quote from. If all are complaints, their themes take turns."""
+        stratum = Stratum(relevance, self.summarizer.selector.rates(relevance), share)
+        if (
+            self.themes is None
+            or (self.sentiment_ids[relevance > 0] != self.themes.complaint).any()
+        ):
+            return stratum
+        return replace(stratum, themes=self.themes.largest_complaints())
+
+    def support(self, sentence: int) -> pd.DataFrame:
+        """A passage of each text that says the same: those of its theme, or else those like it."""
+        themed = self.themes and self.themes.agreeing(sentence)
+        return self.summarizer.index.places(self.agreeing(sentence)) if themed is None else themed
+
     def agreeing(self, sentence: int, least: float = SAME) -> Rows:
-        """The closest sentence of each text that says the same as this one, its own included."""
+        """The closest sentence of each text that is worded like this one, its own included."""
         among, sentiment_id = self.relevance > 0, self.sentiment_ids[sentence]
         if sentiment_id >= 0:
             among &= (self.sentiment_ids < 0) | (self.sentiment_ids == sentiment_id)
@@ -135,7 +153,8 @@ class Query:
         density = found.sum(axis=1) / np.maximum(np.diff(index.content.indptr), 1)
         best = found.max(axis=1)
         weights = (best >= _LEAST_MATCH) * best * np.cbrt(np.minimum(density, _DENSITY_CAP))
-        return replace(self, relevance=self.relevance * weights, findings=None)
+        themes = self.themes and self.themes.among(weights > 0)
+        return replace(self, relevance=self.relevance * weights, findings=None, themes=themes)
 
 
 def _cue_support(sentiments: NDArray[Any], cues: NDArray[Any]) -> Weights:

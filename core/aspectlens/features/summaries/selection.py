@@ -38,6 +38,7 @@ _OVERHEAD = 3  # Each quote costs so many extra words, which discourages very sh
 _MOST_CANDIDATES = 150
 _TEXTS_AT_ONCE, _SENTENCES_AT_ONCE = 10_000, 250_000  # These bound the memory.
 _FINALISTS = 5  # Among so many best sentences, the number of agreeing texts counts too.
+_THEMES_TRIED = 5
 _SUPPORT_POWER = 0.15
 _REDUNDANT = 0.56  # A sentence this similar to an earlier quote is not quoted.
 
@@ -79,6 +80,9 @@ class Stratum:
     rates: Weights  # (features,): expected counts per word of summary
     share: float = 1.0
     allows: Callable[[int], bool] = lambda sentence: True  # Only the best are put to this test.
+    # Each theme's sentences and their weights. The themes are quoted once each, in this order,
+    # before any other sentence.
+    themes: Sequence[tuple[Rows, Weights]] = ()
 
 
 class Selector:
@@ -123,7 +127,7 @@ class Selector:
             seats = np.array([len(own) for own in taken])
             turns = np.argsort((2 * seats + 1) / shares, kind="stable")
             for turn in turns[(seats < shares * (seats.sum() + 1))[turns]]:
-                best = self._best(strata[turn], novel, covered, room, is_first=not taken[turn])
+                best = self._next(strata[turn], novel, covered, room, is_first=not taken[turn])
                 if best is not None:
                     break
             else:
@@ -131,6 +135,8 @@ class Selector:
             taken[turn].append(best)
             room -= int(self._index.lengths[best])
             novel &= self._agreement.similarity(best) < _REDUNDANT
+            for sentences, _ in strata[turn].themes:
+                novel[sentences] &= best not in sentences
             covered += self._index.counts[[best]].toarray()[0]
         return [sentence for own in taken for sentence in own]
 
@@ -141,6 +147,19 @@ class Selector:
         """
         content = np.sort(rates[np.flatnonzero(self._index.is_content)])[-_VOCABULARY:].sum()
         return np.where(self._is_content, rates * _CONTENT_SHARE / max(content, 1e-12), rates)
+
+    def _next(
+        self, stratum: Stratum, novel: Mask, covered: Weights, room: int, is_first: bool
+    ) -> int | None:
+        usable = novel & (stratum.relevance > 0) & (self._index.lengths <= room)
+        themes = (one for one in stratum.themes if usable[one[0]].any())
+        for sentences, weights in islice(themes, _THEMES_TRIED):
+            relevance = np.zeros(len(usable))
+            relevance[sentences] = stratum.relevance[sentences] * weights
+            best = self._best(replace(stratum, relevance=relevance), novel, covered, room, False)
+            if best is not None:
+                return best
+        return self._best(stratum, novel, covered, room, is_first)
 
     def _best(
         self, stratum: Stratum, novel: Mask, covered: Weights, room: int, is_first: bool

@@ -23,6 +23,7 @@ class Summary:
     `sentences` has a row per quote: id, field, start, end, text, sentiment, and support, the
     number of texts that say much the same, its own included. `agreement` lists those texts, each
     with its closest sentence: quote (a row of `sentences`), id, field, start, end, text.
+    Where a quote is in one of a study's themes, these are the theme's texts.
     `texts` and `shares` are counted as in `Study.matrix`, so a text may be in several shares.
     """
 
@@ -80,15 +81,15 @@ def differences_of(summary: Summary) -> list[str]:
 
 def summary_of(query: Query, words: int, *, balanced: bool = False) -> Summary:
     """Summarise the relevant sentences. If `balanced`, each sentiment gets its share of quotes."""
-    rates, shares = query.summarizer.selector.rates, query.quotas()
+    shares = query.quotas()
     order = np.argsort(-shares, kind="stable").tolist() if balanced else []
     parts = [(query.with_sentiment(at).relevance, shares[at]) for at in order]
     # A sentiment may be found only in sentences that have another too.
     if not parts or not all(part.any() for part, share in parts if share >= 0.5):
         parts = [(query.relevance, 1.0)]
     total = sum(share for part, share in parts if part.any())
-    strata = [Stratum(part, rates(part), share / total) for part, share in parts if part.any()]
-    return select_quotes(query, strata or [Stratum(query.relevance, rates(query.relevance))], words)
+    strata = [query.stratum(part, share / total) for part, share in parts if part.any()]
+    return select_quotes(query, strata or [query.stratum(query.relevance)], words)
 
 
 def select_quotes(
@@ -103,13 +104,13 @@ def select_quotes(
         chosen = np.array(selector.select(strata, max(index.lengths, default=1))[:1], dtype=np.intp)
     if len(query.rows) == 1:
         chosen.sort()
-    agreeing = [query.agreeing(sentence) for sentence in chosen]
+    agreeing = [query.support(sentence) for sentence in chosen]
     support = np.array([len(found) for found in agreeing], dtype=int)
     names = np.array([*query.sentiments, ""])
     sentences = index.places(chosen).assign(
         sentiment=pd.array(names[query.sentiment_ids[chosen]], dtype="str"), support=support
     )
-    agreement = index.places(np.concatenate([chosen[:0], *agreeing]))
+    agreement = pd.concat([index.places(chosen[:0]), *agreeing], ignore_index=True)
     agreement.insert(0, "quote", np.repeat(np.arange(len(chosen)), support))
     texts, *counts = query.counts().tolist()
     shares = {name: n / max(texts, 1) for name, n in zip(query.sentiments, counts, strict=True)}

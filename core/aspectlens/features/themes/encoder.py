@@ -60,7 +60,7 @@ class Readings(NamedTuple):
         return Readings(meanings, (self.logits + quick.logits) / 2)
 
     def points(self, kind: int | None) -> Floats:
-        """The probability of each point, or 0 if it is of another kind. None allows any known one."""
+        """Each point's probability, or 0 if it is of another kind. None allows any known one."""
         kinds = _weights()["kinds"]
         return softmax(self.logits) * (kinds <= PRAISE if kind is None else kinds == kind)
 

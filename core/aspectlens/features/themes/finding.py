@@ -111,11 +111,19 @@ def _grouped(
     # A theme that was rebuilt from examples gets its aspect from its new clauses.
     aspects = [_aspect_of(space, np.flatnonzero(labels == at)) for at in range(size + len(order))]
     every = kept.centers.joined(centers)
-    is_settled = np.append(kept.themes["aspect"].isin(["", *view.lens.aspects]), [False] * len(order))
+    is_settled = np.append(
+        kept.themes["aspect"].isin(["", *view.lens.aspects]), [False] * len(order)
+    )
     every = every._replace(aspects=np.where(is_settled, every.aspects, aspects).astype(np.intp))
     names = name_themes(wordings, members, centers.vectors, taken)
     rows = [
-        (_key(name, sentiment, own, wordings), name, "", sentiment, wordings.general[own].mean() > 0.4)
+        (
+            _key(name, sentiment, own, wordings),
+            name,
+            "",
+            sentiment,
+            wordings.general[own].mean() > 0.4,
+        )
         for name, own in zip(names, members, strict=True)
     ]
     themes = pd.concat([kept.themes, _table(rows)], ignore_index=True)
@@ -179,11 +187,15 @@ def _with_pins(kept: _Group, pins: list[Pin], wordings: Wordings) -> _Group:
     reader, themes, centers = wordings.reader, [kept.themes], kept.centers
     for pin in pins:
         if pin.key not in kept.themes["key"].tolist():
-            read = replace(reader, careful=len(pin.examples) * bool(reader.careful)).read(pin.examples)
+            read = replace(reader, careful=len(pin.examples) * bool(reader.careful)).read(
+                pin.examples
+            )
             vectors = read.vectors(reader.kind)
             center = unit_rows(vectors.sum(axis=0))
             least = np.clip((vectors @ center).min(initial=1) - _PIN_MARGIN, NEAR, SAME)
-            centers = centers.joined(Centers(center[None], np.array([NO_ASPECT]), np.float32([least])))
+            centers = centers.joined(
+                Centers(center[None], np.array([NO_ASPECT]), np.float32([least]))
+            )
             is_general = read.general.sum() > 0.4 * len(vectors)
             themes.append(_table([(pin.key, pin.name, None, pin.sentiment, is_general)]))
     return _Group(pd.concat(themes, ignore_index=True), centers, kept.members)

@@ -18,22 +18,28 @@ _LENGTH_COST = 0.005  # in cosine, for each character beyond the usual length
 _USE_GAIN = 0.025  # for each doubling of the texts that use a wording
 _CUTTING_COST = 0.12  # A whole clause is safer than a part, which may turn its sense around.
 _PHRASE_WORDS = range(2, 7)
-_WIDE = re.compile(r"[\u2e80-\ud7af]")  # A character of these scripts says as much as three letters.
+_WIDE = re.compile(
+    r"[\u2e80-\ud7af]"
+)  # A character of these scripts says as much as three letters.
 _OPENING = re.compile(
     r"^(?:\W+|(?:but|and|also|however|unfortunately|sadly|just|so,|well,|plus|then|yes|overall|cons?"
     r"|pros?|update|the(?= \w+ (?:is|was|are|were)\b)|i (?:think|thought|found|felt)(?: that)?"
     r"|(?:it|this|they|these)(?:['’](?:s|re)| (?:is|was|are|were))(?= \w))\b[ ,:]*)+",
     re.IGNORECASE,
 )
-_CLOSING = re.compile(r"(?:,? (?:though|however|too|as well|and|also)|[\s,.:;!(-])+$", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"(?:,? (?:though|however|too|as well|and|also)|[\s,.:;!(-])+$", re.IGNORECASE
+)
 _SETS_THE_SENSE = re.compile(rf"{NEGATION.pattern}|\b(?:wish|could|should|hardly)\b", re.IGNORECASE)
 
 
 def name_themes(
     wordings: Wordings, members: Sequence[Indices], centers: Floats, taken: set[str]
 ) -> list[str]:
-    """A name for each theme, given its wordings. `taken` has names in lower case, and gains these."""
-    choices = [_whole_clauses(wordings, own, one) for own, one in zip(members, centers, strict=True)]
+    """A name for each theme, given its wordings. `taken` gains them, in lower case."""
+    choices = [
+        _whole_clauses(wordings, own, one) for own, one in zip(members, centers, strict=True)
+    ]
     if not wordings.reader.is_multilingual:
         _add_phrases(wordings, choices, centers)
     names = []
@@ -56,7 +62,9 @@ def _whole_clauses(wordings: Wordings, members: Indices, center: Floats) -> dict
         name = spellings.setdefault(name.casefold(), name)
         best.setdefault(name, float(fits[at]))
         uses[name] += max(int(wordings.counts[members[at]]), 1)
-    return {name: fit + _USE_GAIN * np.log2(uses[name]) - _excess(name) for name, fit in best.items()}
+    return {
+        name: fit + _USE_GAIN * np.log2(uses[name]) - _excess(name) for name, fit in best.items()
+    }
 
 
 def _add_phrases(wordings: Wordings, choices: list[dict[str, float]], centers: Floats) -> None:
@@ -82,7 +90,11 @@ def _phrases(clause: str) -> Iterator[str]:
             run = words[first : first + size]
             phrase, last = " ".join(run), run[-1].strip(",.;:").lower()
             is_whole = not is_edge_stop_word(run[0]) and is_content_word(last)
-            if is_whole and not re.search(r"[,;:()\"]\s", phrase) and not _SETS_THE_SENSE.search(" ".join(words[:first])):
+            if (
+                is_whole
+                and not re.search(r"[,;:()\"]\s", phrase)
+                and not _SETS_THE_SENSE.search(" ".join(words[:first]))
+            ):
                 yield _tidied(phrase)
 
 

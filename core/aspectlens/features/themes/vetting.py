@@ -30,7 +30,10 @@ def vetted(
     size = len(centers.vectors)
 
     def mean(values: Floats) -> Floats:
-        sums, texts = (np.bincount(labels + 1, one, size + 1)[1:] for one in (values * wordings.counts, wordings.counts))
+        sums, texts = (
+            np.bincount(labels + 1, one, size + 1)[1:]
+            for one in (values * wordings.counts, wordings.counts)
+        )
         return np.asarray(sums / texts, dtype=np.float32)
 
     exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], size)

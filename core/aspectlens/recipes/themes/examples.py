@@ -70,7 +70,9 @@ def review_clauses(data: Path, limit: int | None = None) -> pd.DataFrame:
     parts = []
     for name, lens in zip(_REVIEWS, ("product", "restaurant"), strict=True):
         rows = _even_rows(data, name, limit)
-        found = _clauses([row.get(field) or "" for row in rows for field in ("title", "text")], lens)
+        found = _clauses(
+            [row.get(field) or "" for row in rows for field in ("title", "text")], lens
+        )
         parts += [found[~found["praise"]], _some(found[found["praise"]])]
     for name in ("opinosis/topics", "fewsum/amazon", "fewsum/yelp"):
         rows = [row for row in read_data_set(data, name, dict, limit) if row.get("split") != "test"]

@@ -43,11 +43,15 @@ def _fit_points(vectors: Floats, labels: Indices, weights: Floats) -> tuple[Floa
     inputs, targets, shares = map(torch.tensor, (vectors, labels, weights / weights.sum()))
     slopes = torch.zeros(vectors.shape[1], labels.max() + 1, requires_grad=True)
     bias = torch.zeros(labels.max() + 1, requires_grad=True)
-    optimizer = torch.optim.LBFGS([slopes, bias], max_iter=_HEAD_STEPS, history_size=10, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS(
+        [slopes, bias], max_iter=_HEAD_STEPS, history_size=10, line_search_fn="strong_wolfe"
+    )
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        errors = functional.cross_entropy(_LOGIT_SCALE * inputs @ slopes + bias, targets, reduction="none")
+        errors = functional.cross_entropy(
+            _LOGIT_SCALE * inputs @ slopes + bias, targets, reduction="none"
+        )
         total = errors @ shares + _PENALTY * (_LOGIT_SCALE * slopes).square().sum()
         torch.autograd.backward(total)
         return total
