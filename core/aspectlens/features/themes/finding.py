@@ -93,6 +93,11 @@ def _grouped(
     fresh = find_centers(space, (wordings.pointless < _HOPELESS) & (wordings.counts > 0))
     centers = vetted(view.state.annotations, clauses.table, wordings, *fresh)
     likeness = space.of_centers(centers).similarity(space.of_centers(kept.centers))
+    # A theme that has grown becomes as strict as it would be if it were found now.
+    stricter = (centers.least[:, None] * (likeness >= SAME)).max(axis=0, initial=0)
+    kept = replace(
+        kept, centers=kept.centers._replace(least=np.maximum(kept.centers.least, stricter))
+    )
     centers = centers.take(likeness.max(axis=1, initial=0) < SAME)
 
     labels, fits = nearest(space, kept.centers)

@@ -13,10 +13,11 @@ from aspectlens.features.themes.wordings import Wordings
 from aspectlens.text.stop_words import NEGATION, is_content_word, is_edge_stop_word
 
 _CLAUSES_CONSULTED, _CLAUSES_CUT = 60, 5
-_USUAL_LENGTH, _LONGEST = 20, 42  # in characters
+_SHORT, _USUAL_LENGTH, _LONGEST = 6, 20, 42  # in characters
 _LENGTH_COST = 0.005  # in cosine, for each character beyond the usual length
 _USE_GAIN = 0.025  # for each doubling of the texts that use a wording
-_CUTTING_COST = 0.12  # A whole clause is safer than a part, which may turn its sense around.
+_CLARITY_GAIN = 0.15  # for each of the probabilities of its sentiment and of a known point
+_ODD, _ODD_COST = re.compile(r"[\d?(\"&]|\b(?:bit|little|tad|seems?)\b"), 0.05
 _PHRASE_WORDS = range(2, 7)
 _WIDE = re.compile(
     r"[\u2e80-\ud7af]"
@@ -53,7 +54,8 @@ def name_themes(
 
 def _whole_clauses(wordings: Wordings, members: Indices, center: Floats) -> dict[str, float]:
     """The theme's most central clauses, each with its merit as a name."""
-    fits = wordings.vectors[members] @ center
+    clarity = wordings.scores[members] + wordings.known[members]
+    fits = wordings.vectors[members] @ center + _CLARITY_GAIN * clarity
     best: dict[str, float] = {}
     uses: Counter[str] = Counter()
     spellings: dict[str, str] = {}
@@ -68,6 +70,7 @@ def _whole_clauses(wordings: Wordings, members: Indices, center: Floats) -> dict
 
 
 def _add_phrases(wordings: Wordings, choices: list[dict[str, float]], centers: Floats) -> None:
+    """A phrase gets only half the gain for clarity, since cutting may turn the sense around."""
     pairs = [
         (theme, phrase)
         for theme, own in enumerate(choices)
@@ -78,7 +81,7 @@ def _add_phrases(wordings: Wordings, choices: list[dict[str, float]], centers: F
     reader = replace(wordings.reader, careful=0)
     vectors = reader.read([phrase for _, phrase in pairs]).vectors(reader.kind)
     for (theme, phrase), vector in zip(pairs, vectors, strict=True):
-        merit = float(vector @ centers[theme]) - _CUTTING_COST - _excess(phrase)
+        merit = float(vector @ centers[theme]) + _CLARITY_GAIN - _excess(phrase)
         choices[theme].setdefault(phrase, merit)
 
 
@@ -111,7 +114,10 @@ def _length(name: str) -> int:
 
 def _excess(name: str) -> float:
     length = _length(name)
-    return _LENGTH_COST * max(length - _USUAL_LENGTH, 0) + (length > _LONGEST)
+    oddities = bool(_ODD.search(name)) + (length < _SHORT)
+    return (
+        _LENGTH_COST * max(length - _USUAL_LENGTH, 0) + _ODD_COST * oddities + (length > _LONGEST)
+    )
 
 
 def _shortened(name: str) -> str:

@@ -9,14 +9,19 @@ import pandas as pd
 import scipy
 
 from aspectlens._util.arrays import Floats, Indices, ranges
-from aspectlens.features.themes.grouping import LOOSE, NEAR, Centers
+from aspectlens.features.themes.grouping import LOOSE, Centers
 from aspectlens.features.themes.wordings import Wordings
 from aspectlens.lenses.annotations import Annotations
 
 _KNOWN = 0.3  # A cluster makes a known point if its clauses have this mean probability of one.
-_OWN_WORDS = 0.55  # Any other needs words that are this exclusive to its sentiment,
-_POINTLESS = 0.6  # and a lower mean probability than this of making no point.
-_STRICT = 0.76  # the least cosine for joining a theme whose words are common in other clauses
+_POINTLESS = 0.58  # Any other needs a lower mean probability than this of making no point.
+# A large cluster draws in more noise, and its count is more likely to be reported, so it is held to
+# higher standards. The pairs below are for a small and a large one, of so many texts.
+_SIZES = 14, 40
+_OWN_WORDS = 0.38, 0.55  # how exclusive the words of an unknown point must be
+_EXCLUSIVENESS = 0.2, 0.55
+_LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.72, 0.54), (0.8, 0.72)  # cosines, by that exclusiveness
+_BELOW_MEDIAN, _STRICTEST = 0.08, 0.82  # A large one also wants clauses nearly as close as its own.
 
 
 def vetted(
@@ -27,19 +32,23 @@ def vetted(
     labels: Indices,
 ) -> Centers:
     """The centres that make a point, each asking more of a clause the more noise there is near."""
-    size = len(centers.vectors)
-
-    def mean(values: Floats) -> Floats:
-        sums, texts = (
-            np.bincount(labels + 1, one, size + 1)[1:]
-            for one in (values * wordings.counts, wordings.counts)
-        )
-        return np.asarray(sums / texts, dtype=np.float32)
-
-    exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], size)
-    is_unusual = (exclusive >= _OWN_WORDS) & (mean(wordings.pointless) < _POINTLESS)
-    least = np.interp(exclusive, [0.2, 0.8], [_STRICT, NEAR]).astype(np.float32)
-    return centers._replace(least=least).take((mean(wordings.known) >= _KNOWN) | is_unusual)
+    own = np.flatnonzero(labels != LOOSE)
+    columns = {
+        "known": wordings.known[own],
+        "pointless": wordings.pointless[own],
+        "texts": wordings.counts[own],
+        "fit": np.vecdot(wordings.vectors[own], centers.vectors[labels[own]]),
+    }
+    summaries = {"known": "mean", "pointless": "mean", "texts": "sum", "fit": "median"}
+    clusters = pd.DataFrame(columns).groupby(labels[own]).agg(summaries)
+    known, pointless, texts, fit = clusters.to_numpy(dtype=float).T
+    exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], len(clusters))
+    is_unusual = (exclusive >= np.interp(texts, _SIZES, _OWN_WORDS)) & (pointless < _POINTLESS)
+    small = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_SMALL)
+    large = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_LARGE)
+    large = np.clip(fit - _BELOW_MEDIAN, large, _STRICTEST)
+    least = small + (large - small) * np.interp(texts, _SIZES, (0, 1))
+    return centers._replace(least=least.astype(np.float32)).take((known >= _KNOWN) | is_unusual)
 
 
 def _exclusiveness(

@@ -70,6 +70,7 @@ class Wordings:
     of_clause: Indices  # (clauses,): each one's wording
     counts: Indices  # the number of texts that use each
     aspects: Mask  # (wordings, aspects)
+    scores: Floats  # the lens's confidence in the sentiment
     vectors: Floats
     known: Floats  # the probability of the likeliest known point
     pointless: Floats
@@ -92,8 +93,8 @@ class Wordings:
         blocks = [slice(at, at + _BLOCK) for at in range(0, max(len(distinct), 1), _BLOCK)]
         parts = [_described(read.take(block), scores[block], reader.kind) for block in blocks]
         vectors, known, pointless, general = map(np.concatenate, zip(*parts, strict=True))
-        aspects = clauses.aspects[firsts]
-        return cls(distinct, of_clause, counts, aspects, vectors, known, pointless, general, reader)
+        described = vectors, known, pointless, general
+        return cls(distinct, of_clause, counts, clauses.aspects[firsts], scores, *described, reader)
 
 
 def _described(read: Readings, scores: Floats, kind: int | None) -> tuple[Floats, ...]:
