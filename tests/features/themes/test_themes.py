@@ -82,9 +82,7 @@ def test_negative_quotes_come_from_the_largest_themes_and_carry_their_counts(stu
     summary = study.summarize(sentiment="negative", words=40)
 
     agreeing = summary.agreement.groupby("quote")["id"].agg(set).tolist()
-    assert agreeing[:3] == [ids_of("dead"), ids_of("smell"), ids_of("dear")] or agreeing[
-        0
-    ] == ids_of("dear")
+    assert agreeing[:3] == [ids_of("dead"), ids_of("smell"), ids_of("dear")]
     assert summary.sentences["support"].tolist() == [len(ids) for ids in agreeing]
 
 

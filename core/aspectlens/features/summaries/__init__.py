@@ -167,9 +167,9 @@ def _study_query(view: CorrectedView, aspect: str | None, keywords: Keywords) ->
     else:
         counted = found[:, position]
     # The themes of an unfinished analysis would have to be found anew for every shard.
-    has_themes = finds_themes(view) and not view.state.pending
-    themes = ThemedSentences.of(view, query.summarizer.index, aspect) if has_themes else None
-    return replace(query, findings=counted, themes=themes).with_keywords(keywords)
+    if finds_themes(view) and not view.state.pending:
+        query = query.with_themes(ThemedSentences.of(view, query.summarizer.index, aspect))
+    return replace(query, findings=counted).with_keywords(keywords)
 
 
 def _with_groups(summary: Summary) -> Summary:

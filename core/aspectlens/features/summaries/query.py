@@ -21,6 +21,7 @@ from aspectlens.text.words import find_words
 
 _RELATED, _SYNONYM = 0.5, 0.8  # cosines between a word and a keyword
 _LEAST_MATCH = 0.25
+_CERTAIN_BY_THEME = 0.5
 _DENSITY_CAP = 0.5  # Keywords beyond this share of a sentence's content words add nothing.
 
 
@@ -83,7 +84,13 @@ class Query:
     def sentiment_ids(self) -> Rows:
         """Each sentence's one sentiment; -1 if it has none or several."""
         present = self.votes > 0
-        return np.where(present.sum(axis=1) == 1, present @ np.arange(len(self.sentiments)), -1)
+        ids = np.where(present.sum(axis=1) == 1, present @ np.arange(len(self.sentiments)), -1)
+        if self.themes is not None:  # A complaint that fits no aspect has no vote.
+            themed = self.themes.sentiments()
+            ids[themed.index] = np.where(
+                present[themed.index].any(axis=1), ids[themed.index], themed
+            )
+        return ids
 
     @property
     def rows(self) -> Rows:
@@ -111,6 +118,11 @@ class Query:
         findings = None if self.findings is None else self.findings & (records > 0)[:, None]
         themes = self.themes and self.themes.within(records > 0)
         return replace(self, relevance=relevance, findings=findings, themes=themes)
+
+    def with_themes(self, themes: ThemedSentences) -> Self:
+        """A sentence with no opinion on an aspect is certain enough if it is in a theme."""
+        certainty = np.where(self.votes.any(axis=1), self.certainty, _CERTAIN_BY_THEME)
+        return replace(self, certainty=certainty, themes=themes)
 
     def with_sentiment(self, sentiment: int) -> Self:
         sure = self.certainty * (self.sentiment_ids == sentiment)

@@ -60,6 +60,10 @@ class ThemedSentences:
         clauses = self.clauses[self.clauses["speaks"]].sort_values("general", kind="stable")
         return clauses.drop_duplicates("sentence").set_index("sentence")
 
+    def sentiments(self) -> pd.Series:
+        """By sentence, the sentiment of its theme."""
+        return self._speaking["sentiment"]
+
     def agreeing(self, sentence: int) -> pd.DataFrame | None:
         """A passage from each text of the sentence's theme, its own first: as `places` has them."""
         if sentence not in self._speaking.index:

@@ -80,7 +80,7 @@ def theme_clauses(view: CorrectedView, theme: str, ids: Ids) -> pd.DataFrame:
 def theme_ids(view: CorrectedView, theme: str, aspect: str, sentiment: str, ids: Ids) -> list[str]:
     """The texts that a row of `theme_counts` counts."""
     named = named_themes(view)
-    if not (named.themes[_NAMES] == (theme, aspect, sentiment)).all(axis=1).any():
+    if not (named.themes[_NAMES] == [theme, aspect, sentiment]).all(axis=1).any():
         return []
     return list(view.ids[_of_theme(view, theme, ids)["row"].unique()])
 

@@ -13,9 +13,10 @@ from aspectlens.features.themes.wordings import Wordings
 from aspectlens.text.stop_words import NEGATION, is_content_word, is_edge_stop_word
 
 _CLAUSES_CONSULTED, _CLAUSES_CUT = 60, 5
-_SHORT, _USUAL_LENGTH, _LONGEST = 6, 20, 42  # in characters
+_SHORT, _USUAL_LENGTH, _TOO_LONG, _LONGEST = 6, 20, 34, 42  # in characters
 _LENGTH_COST = 0.005  # in cosine, for each character beyond the usual length
 _USE_GAIN = 0.025  # for each doubling of the texts that use a wording
+_OPENING_GAIN = 0.04  # A clause that opens its sentence is more often whole.
 _CLARITY_GAIN = 0.15  # for each of the probabilities of its sentiment and of a known point
 _ODD, _ODD_COST = re.compile(r"[\d?(\"&]|\b(?:bit|little|tad|seems?)\b"), 0.05
 _PHRASE_WORDS = range(2, 7)
@@ -55,7 +56,8 @@ def name_themes(
 def _whole_clauses(wordings: Wordings, members: Indices, center: Floats) -> dict[str, float]:
     """The theme's most central clauses, each with its merit as a name."""
     clarity = wordings.scores[members] + wordings.known[members]
-    fits = wordings.vectors[members] @ center + _CLARITY_GAIN * clarity
+    opens = np.array([wordings.texts[at][:1].isupper() for at in members])
+    fits = wordings.vectors[members] @ center + _CLARITY_GAIN * clarity + _OPENING_GAIN * opens
     best: dict[str, float] = {}
     uses: Counter[str] = Counter()
     spellings: dict[str, str] = {}
@@ -74,7 +76,7 @@ def _add_phrases(wordings: Wordings, choices: list[dict[str, float]], centers: F
     pairs = [
         (theme, phrase)
         for theme, own in enumerate(choices)
-        if _length(max(own, key=own.__getitem__)) > _USUAL_LENGTH
+        if _length(max(own, key=own.__getitem__)) > _TOO_LONG
         for clause in list(own)[:_CLAUSES_CUT]
         for phrase in _phrases(clause)
     ]

@@ -15,13 +15,15 @@ from aspectlens.lenses.annotations import Annotations
 
 _KNOWN = 0.3  # A cluster makes a known point if its clauses have this mean probability of one.
 _POINTLESS = 0.58  # Any other needs a lower mean probability than this of making no point.
+_BY_CHANCE, _CLOSE = 6, 0.85  # Fewer texts come together by chance, unless they are this close.
+_MOST_USUAL = 0.65
 # A large cluster draws in more noise, and its count is more likely to be reported, so it is held to
 # higher standards. The pairs below are for a small and a large one, of so many texts.
 _SIZES = 14, 40
 _OWN_WORDS = 0.38, 0.55  # how exclusive the words of an unknown point must be
 _EXCLUSIVENESS = 0.2, 0.55
-_LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.72, 0.54), (0.8, 0.72)  # cosines, by that exclusiveness
-_BELOW_MEDIAN, _STRICTEST = 0.08, 0.82  # A large one also wants clauses nearly as close as its own.
+_LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.72, 0.54), (0.82, 0.73)  # cosines, by that exclusiveness
+_BELOW_MEDIAN, _STRICTEST = 0.07, 0.84  # A large one also wants clauses nearly as close as its own.
 
 
 def vetted(
@@ -44,6 +46,7 @@ def vetted(
     known, pointless, texts, fit = clusters.to_numpy(dtype=float).T
     exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], len(clusters))
     is_unusual = (exclusive >= np.interp(texts, _SIZES, _OWN_WORDS)) & (pointless < _POINTLESS)
+    is_unusual &= (texts >= _BY_CHANCE) | (fit >= _CLOSE)
     small = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_SMALL)
     large = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_LARGE)
     large = np.clip(fit - _BELOW_MEDIAN, large, _STRICTEST)
@@ -60,7 +63,7 @@ def _exclusiveness(
     owners, width = np.repeat(labels, end - first), len(annotations.terms)
     everywhere = np.maximum(np.bincount(annotations.term_ids, minlength=width), 1)
     # Where nearly all clauses have this sentiment, there is little else to hold a word against.
-    usual = min(len(terms) / max(len(annotations.term_ids), 1), 0.5)
+    usual = min(len(terms) / max(len(annotations.term_ids), 1), _MOST_USUAL)
     rates = (np.bincount(terms, minlength=width) / everywhere - usual) / (1 - usual)
     counted = (owners != LOOSE) & annotations.is_content[terms]
     places = owners[counted], terms[counted]
