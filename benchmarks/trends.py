@@ -210,15 +210,17 @@ def speed(data: Path, studies: Path | None) -> None:
     own = once.table[["id", "title", "text", "rating", "date", "reviewer", "item"]]
     copies = (own.assign(id=own["id"] + mark, reviewer=own["reviewer"] + mark) for mark in "abcd")
     study = _study(studies, "instruments-5", lambda: once.add(pd.concat(copies, ignore_index=True)))
-    themes = len(study.theme_counts())
-    queries = {"trends": study.trends, "drivers": study.drivers}
+    # The results for all texts are cached, so one text is left out, as after a change of filter.
+    themes, ids = len(study.theme_counts()), study.filter()[1:]
+    study.trends()
+    queries: dict[str, Callable[..., object]] = {"trends": study.trends, "drivers": study.drivers}
     queries["standouts"] = partial(study.standouts, "item")
     seconds = {
-        name + " by theme" * by_theme: common.timed(partial(query, by_theme=by_theme))
+        name + " by theme" * by_theme: common.timed(partial(query, by_theme=by_theme, ids=ids))
         for by_theme in (False, True)
         for name, query in queries.items()
     }
-    common.print_table(f"First calls, {len(study.table):,} reviews and {themes} themes", seconds)
+    common.print_table(f"A new selection of {len(ids):,} reviews and {themes} themes", seconds)
 
 
 def _study(studies: Path | None, name: str, analyze: Callable[[], al.Study]) -> al.Study:
