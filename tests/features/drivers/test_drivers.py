@@ -121,7 +121,7 @@ def test_a_crowded_chart_keeps_its_labels_apart_and_as_text(width):
 
     written = [text.get_text() for text in figure.findobj(Text)]
     assert faults(figure) == []
-    assert len(set(names) & set(written)) == {"single": 12, "double": 26}[width]
+    assert len(set(names) & set(written)) == {"single": 12, "double": 20}[width]
     assert "association" in " ".join(written)
     assert "<i>" not in str(drivers_plot(chart).to_dict())
 

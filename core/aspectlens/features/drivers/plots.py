@@ -24,7 +24,7 @@ from aspectlens.features.reviewer_bias import ratings_of
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
-_PRINT_HEIGHTS, _MOST_POINTS = {"single": 190.0, "double": 270.0}, {"single": 12, "double": 26}
+_PRINT_HEIGHTS, _MOST_POINTS = {"single": 190.0, "double": 270.0}, {"single": 12, "double": 20}
 _LEFT, _RIGHT = 34.0, 10.0  # beside the printed frame
 _LIVE_WIDTH, _LIVE_HEIGHT, _LIVE_TYPE = 720, 420, 12
 _LONGEST_LABEL = 30
@@ -61,6 +61,7 @@ class Chart:
         """The remarks to draw, with their shares and labels.
 
         Those come first that go with the most stars in all, by the near end of their interval.
+        Those whose interval holds 0 come last.
         """
         table = self.table.dropna(subset="stars")
         if table.empty:
@@ -70,6 +71,7 @@ class Chart:
         surely = table["low"].clip(lower=-table["high"]).clip(lower=0.01) * table["texts"]
         # The sentiments take turns, or the commoner praise would leave no room for complaints.
         turns = surely.groupby(table["sentiment"]).rank(method="first", ascending=False)
+        turns += len(table) * ((table["low"] < 0) & (table["high"] > 0))
         table = table.loc[turns.sort_values(kind="stable").index[:most]]
         names = table["theme" if "theme" in table else "aspect"].map(_shortened)
         return table.assign(share=table["texts"] / self.texts, label=names)
@@ -130,9 +132,11 @@ class _Frame:
         """The points with their places, and their labels' where there is room."""
         x, (y, top, bottom) = self.x(points["share"]), self.y(points[["stars", "high", "low"]]).T
         widths = np.array([measure(label) for label in points["label"]])
-        # Labels keep clear of the bars, each of which stands in as a row of points.
+        # Labels keep clear of the bars and of the line at 0, which stand in as rows of points.
         along = [np.arange(a, b, size / 8) for a, b in zip(top, bottom, strict=True)]
         bars = np.column_stack([np.repeat(x, list(map(len, along))), np.concatenate(along)])
+        line = np.arange(0, self.width, size / 8)
+        bars = np.vstack([bars, np.column_stack([line, np.full(len(line), self.y(0))])])
         frame, radii = np.array([self.width, self.height]), np.full(len(x), 0.4 * size)
         at = place_labels(np.column_stack([x, y]), widths, frame, size, radii=radii, scatter=bars)
         return points.assign(
@@ -172,6 +176,8 @@ def drivers_figure(chart: Chart, *, width: str = "double") -> Figure:
             half = label_extent(point["label_width"], SMALL) - 0.6
             edge = np.clip((x, y), center - half, center + half)
             canvas.line([x, edge[0]], [y, edge[1]], color=GREY, linewidth=0.3)
+            # Where a label has to cross a bar, the bar fades behind it.
+            canvas.box(*(center - half), *(2 * half), layer=3, facecolor="white", alpha=0.75)
             canvas.text(center[0], center[1] + SMALL * 0.32, point["label"], ha="center")
     return canvas.finish(top + height + 29, chart.caption(len(points)))
 

@@ -9,7 +9,6 @@ with a few rounds of averaging, not optimised together.
 import re
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -131,12 +130,14 @@ class _Groups:
         keywords = _best_phrases(index, scores, self._masks[own] @ self._used)
         summary = select_quotes(group, strata, words, keywords)
 
-        def point_of(sentence: int) -> str:
+        headings: list[Point] = []
+        for sentence in _positions(index, summary):
             has_term = index.content[[sentence]].toarray()[0]
-            remarks = (point for point, one in zip(shown, weights, strict=False) if one[sentence])
-            return str(next(chain(remarks, (one for one in terms if has_term[one.position]))))
-
-        return _with_differences(summary, list(map(point_of, _positions(index, summary))))
+            made = [point for point, one in zip(shown, weights, strict=False) if one[sentence]]
+            made += [point for point in terms if has_term[point.position]]
+            # A quote that makes several points stays under the heading above it if it can.
+            headings.append(headings[-1] if headings and headings[-1] in made else made[0])
+        return _with_differences(summary, list(map(str, headings)))
 
     def untested(self, own: int, words: int) -> Summary:
         borrowed = _BORROWED * min(1, _SMALL_GROUP / self._sizes[own])

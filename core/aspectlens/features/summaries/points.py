@@ -26,7 +26,7 @@ class Family(NamedTuple):
     sentences: Callable[[int], Rows]  # those that make a point
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Point:
     """A point that one group makes more often than the other."""
 
