@@ -14,6 +14,7 @@ from aspectlens.features.overview import overview, results
 from aspectlens.features.overview.brief import brief_figure
 from aspectlens.features.overview.markup import overview_html
 from aspectlens.features.overview.parts import Name, Number, Quote, Section, Subject, plainly
+from aspectlens.store import StudyStore
 from aspectlens.study import store_of
 from tests.features.overview.diners import SLOW
 from tests.figures.legibility import faults
@@ -93,6 +94,17 @@ def test_a_tiny_study_says_so_and_quotes_its_aspects(reviews):
 
     assert "so few texts" in found.warnings[0]
     assert [point.quote.text for point in found.aspects[0].points] == ["Burnt toast", "rude man"]
+
+
+def test_an_unfinished_analysis_gives_its_aspects_so_far_but_no_changes(planted):
+    state = store_of(planted()).state
+    first = replace(state, annotations=next(state.annotations.split(450)))
+
+    found = by_aspect(al.Study(StudyStore(first)))
+
+    assert "150 more records" in found.warnings[0]
+    assert max(map(int, found.aspects[0].points[0].texts.ids)) < 450
+    assert found.changes == Section("What changed", [], mock.ANY)
 
 
 def test_an_audit_corrects_and_ranks_the_whole_studys_shares_only(planted):
