@@ -39,7 +39,8 @@ new MutationObserver((changes) => {
   attributeFilter: ["data-test-script-state"], attributeOldValue: true,
 });
 """
-_ANSWERED = """selector => at.ran > at.pressed && performance.now() - at.changed > 300
+_ANSWERED = """([selector, isNew]) => (isNew || at.ran > at.pressed)
+  && performance.now() - at.changed > 300
   && document.querySelector("[data-test-script-state=notRunning]")
   && document.querySelector(selector) && at.changed - at.pressed"""
 _READER, _CARDS, _MATRIX, _CELL = ".al-reader", ".al-card", ".al-matrix", ".al-cell-texts"
@@ -59,8 +60,10 @@ class Visit:
         self.title = ""
 
     def time(self, what: str, selector: str, act: Callable[[], object]) -> None:
+        # A quick run may end before the page shows it as running, but then it brings something new.
+        asked = [selector, not self.page.locator(selector).count()]
         act()
-        waited = self.page.wait_for_function(_ANSWERED, arg=selector, polling=100).json_value()
+        waited = self.page.wait_for_function(_ANSWERED, arg=asked, polling=100).json_value()
         if errors := self.page.locator(".al-notice.error").all_inner_texts():
             sys.exit(f"{self.title}, {what}: {errors[0]}")
         self.waits[self.title, what].append(waited / 1e3)

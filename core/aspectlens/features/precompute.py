@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from aspectlens._util.progress import Progress
-from aspectlens.features import maps, phrase_groups, themes
+from aspectlens.features import maps, overview, phrase_groups
 from aspectlens.store import StudyStore
 
 _FEWEST_FOR_THEMES = 1_000  # The themes of fewer records take only a few seconds.
@@ -18,7 +18,7 @@ def precompute(folder: Path, progress: Progress) -> None:
         pa.default_memory_pool().release_unused()  # UMAP's process is about to need the memory.
         maps.draw(store, progress, must_save=True)
     if len(store.view) >= _FEWEST_FOR_THEMES:
-        themes.keep_themes(store, progress)
+        overview.keep_themes_and_results(store, progress)
     lens = store.view.lens
     if len(store.view) >= phrase_groups.FEWEST_TO_KEEP and not lens.has_opinions:
         for done, aspect in enumerate(lens.aspects):
