@@ -43,7 +43,7 @@ def planted(data: Path, split: str = "test") -> None:
     for lens, names in _FIELDS.items():
         rows = pd.DataFrame([row for name in names for row in load_rows(data, name)])
         if lens == "product":  # The encoder has learnt from even rows. CEBaB has too few to choose.
-            rows = rows[split == "test" :: 2]
+            rows = rows[int(split == "test") :: 2]
         hosts = rows.sample(_HOSTS, random_state=0).filter(["id", "title", "text"])
         reviews, truth = plant(hosts, listed[split][lens])
         study = al.analyze(reviews, lens)

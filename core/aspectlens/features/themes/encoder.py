@@ -6,7 +6,8 @@ together wordings that share nothing, such as "died after a month" and "won't tu
 """
 
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from aspectlens._util.progress import Progress, no_progress
 from aspectlens._util.vectors import unit_rows
 from aspectlens.features.themes.network import WIDTH, QuickReader, Spelled
 from aspectlens.lenses.keywords.embeddings import mean_by, softmax
+from aspectlens.models.batches import in_threads
 from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pretrained import MINILM, MULTILINGUAL, Pretrained
 
@@ -30,6 +32,7 @@ COMPLAINT, PRAISE, OTHER, NONE = range(4)
 _POINT_WEIGHT, _POINT_POWER = 1.5, 0.7
 _QUICK_SHARE = 0.5  # of the transformer's weight, where both have read a clause
 _QUICK_BATCH, _CAREFUL_BATCH = 256, 500
+_BATCHES_AHEAD = 8
 _STAGE = "Reading the clauses"
 
 
@@ -46,7 +49,8 @@ class Head(NamedTuple):
         return Readings(unit_rows(centered @ self.meaning), centered @ self.points + self.bias)
 
 
-class Readings(NamedTuple):
+@dataclass(frozen=True)
+class Readings:
     """What some clauses say."""
 
     meanings: Floats  # (clauses, WIDTH), as unit rows
@@ -59,10 +63,14 @@ class Readings(NamedTuple):
         meanings = unit_rows(self.meanings + _QUICK_SHARE * quick.meanings)
         return Readings(meanings, (self.logits + quick.logits) / 2)
 
+    @cached_property
+    def _probabilities(self) -> Floats:
+        return softmax(self.logits)
+
     def points(self, kind: int | None) -> Floats:
         """Each point's probability, or 0 if it is of another kind. None allows any known one."""
         kinds = _weights()["kinds"]
-        return softmax(self.logits) * (kinds <= PRAISE if kind is None else kinds == kind)
+        return self._probabilities * (kinds <= PRAISE if kind is None else kinds == kind)
 
     def vectors(self, kind: int | None, scores: Floats | float = 1.0) -> Floats:
         """A known point weighs less where `scores` says that the lens doubts the sentiment."""
@@ -77,7 +85,7 @@ class Readings(NamedTuple):
     @property
     def general(self) -> Floats:
         """The probability that a clause gives a verdict without a reason."""
-        return np.asarray(softmax(self.logits) @ _weights()["general"])
+        return np.asarray(self._probabilities @ _weights()["general"])
 
 
 def read_quickly(texts: Sequence[str], progress: Progress = no_progress) -> Readings:
@@ -94,7 +102,7 @@ def read_quickly(texts: Sequence[str], progress: Progress = no_progress) -> Read
         found.meanings[own], found.logits[own] = unit_rows(meanings.numpy()), logits.numpy()
         return first
 
-    for first in map(read, range(0, len(texts), _QUICK_BATCH)):
+    for first in in_threads(read, range(0, len(texts), _QUICK_BATCH), lead=_BATCHES_AHEAD):
         progress(_STAGE, first, len(texts))
     return found
 

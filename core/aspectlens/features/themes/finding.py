@@ -10,7 +10,7 @@ import safetensors.numpy
 from aspectlens._util.arrays import Floats, Indices
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens._util.vectors import unit_rows
-from aspectlens.features.themes.clauses import KEY, Clauses, lens_clauses
+from aspectlens.features.themes.clauses import KEY, Clauses, is_among, lens_clauses
 from aspectlens.features.themes.edits import Edit, Pin
 from aspectlens.features.themes.encoder import COMPLAINT
 from aspectlens.features.themes.grouping import (
@@ -35,6 +35,10 @@ _TYPES = {"key": "str", "name": "str", "aspect": "str", "sentiment": "str", "gen
 _LONGEST_CLAUSE = 150  # characters: a longer one seldom makes just one point
 # The lens files one complaint under several aspects, or none. Praise keeps to its aspect.
 _COMPLAINTS_APART, _OTHERS_APART = 0.08, 1.0
+_COMPLAINTS_SAMPLED, _OTHERS_SAMPLED = 5_500, 3_000
+# Most complaints that have no aspect and that the lens doubts are harmless remarks. A study with
+# many clauses saves time and noise by leaving them out.
+_MANY, _DOUBTED = 20_000, 0.8
 _HOPELESS = 0.9  # A clause that is this likely to make no point starts no theme.
 _PIN_MARGIN = 0.05  # A theme that is rebuilt from examples reaches this far beyond them.
 
@@ -51,8 +55,7 @@ class _Group:
 def find_themes(
     view: CorrectedView, earlier: Artifact | None, edits: list[Edit], progress: Progress
 ) -> Artifact:
-    clauses = lens_clauses(view, progress)
-    clauses = clauses.where(np.asarray(clauses.table.eval("end - start") <= _LONGEST_CLAUSE))
+    clauses = _worth_reading(lens_clauses(view, progress), earlier)
     pins = list({pin.key: pin for edit in edits for pin in edit.pins}.values())
     names = [edit.name or "" for edit in edits] + [pin.name for pin in pins]
     names += [] if earlier is None else earlier.tables["themes"]["name"].tolist()
@@ -80,6 +83,14 @@ def place_clauses(view: CorrectedView, found: Artifact, clauses: Clauses) -> pd.
     return pd.concat(parts)
 
 
+def _worth_reading(clauses: Clauses, earlier: Artifact | None) -> Clauses:
+    table = clauses.table
+    is_sure = (table["score"] >= _DOUBTED) | clauses.aspects.any(axis=1) | (len(table) < _MANY)
+    if earlier is not None:
+        is_sure |= is_among(table, earlier.tables["members"], KEY)
+    return clauses.where(np.asarray(is_sure & (table["end"] - table["start"] <= _LONGEST_CLAUSE)))
+
+
 def _grouped(
     view: CorrectedView,
     clauses: Clauses,
@@ -90,7 +101,8 @@ def _grouped(
 ) -> _Group:
     """The kept themes have the first choice of the clauses, and new ones are made of the rest."""
     space, size = _space(wordings), len(kept.themes)
-    fresh = find_centers(space, (wordings.pointless < _HOPELESS) & (wordings.counts > 0))
+    sample = _COMPLAINTS_SAMPLED if wordings.reader.kind == COMPLAINT else _OTHERS_SAMPLED
+    fresh = find_centers(space, (wordings.pointless < _HOPELESS) & (wordings.counts > 0), sample)
     centers = vetted(view.state.annotations, clauses.table, wordings, *fresh)
     likeness = space.of_centers(centers).similarity(space.of_centers(kept.centers))
     # A theme that has grown becomes as strict as it would be if it were found now.

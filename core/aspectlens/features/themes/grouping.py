@@ -19,7 +19,6 @@ NEAR = 0.52  # A clause with a lower cosine to every centre is loose.
 SAME = 0.75  # Centres with this cosine are one theme.
 
 _LINKED = 0.32  # the least mean cosine between two clusters that are linked
-_SAMPLE = 5_500
 _ASPECT_SHARE = 0.35  # A theme has no aspect unless this share of its clauses has the same.
 _BLOCK = 4_000
 
@@ -61,13 +60,13 @@ class Space(NamedTuple):
         return cosines
 
 
-def find_centers(space: Space, promising: Mask) -> tuple[Centers, Indices]:
-    """The centres, and the one nearest to each clause. Only promising clauses are sampled."""
-    sample = space.take(np.flatnonzero(promising)[:_SAMPLE])
+def find_centers(space: Space, promising: Mask, size: int) -> tuple[Centers, Indices]:
+    """The centres, and the one nearest to each clause. So many promising ones are sampled."""
+    sample = space.take(np.flatnonzero(promising)[:size])
     centers = centers_of(sample, _linked(sample, _LINKED))
     labels, _ = nearest(space, centers)
-    if promising.sum() > _SAMPLE:  # What the first sample missed is denser among the loose clauses.
-        sample = space.take(np.flatnonzero(promising & (labels == LOOSE))[: _SAMPLE // 2])
+    if promising.sum() > size:  # What the first sample missed is denser among the loose clauses.
+        sample = space.take(np.flatnonzero(promising & (labels == LOOSE))[: size // 2])
         centers = centers.joined(centers_of(sample, _linked(sample, _LINKED)))
         labels, _ = nearest(space, centers)
     for _ in range(2):

@@ -24,7 +24,7 @@ from aspectlens.store.view import CorrectedView
 
 # The transformer reads at most so many English complaints. It reads fewer in a study so large
 # that the quick reader needs the time: one fewer for every so many clauses.
-_CAREFUL, _QUICK_FOR_ONE_CAREFUL = 8_000, 25
+_CAREFUL, _QUICK_FOR_ONE_CAREFUL = 8_000, 12
 _BLOCK = 10_000
 
 
@@ -58,8 +58,9 @@ class Reader:
             need = scores * (1 - known) * (1 - found.pointless**3)
             chosen = np.sort(np.argsort(-need, kind="stable")[: self.careful])
             closer = read_carefully(MINILM, [texts[at] for at in chosen], progress)
-            found.meanings[chosen], found.logits[chosen] = closer.blended(found.take(chosen))
-        return found
+            both = closer.blended(found.take(chosen))
+            found.meanings[chosen], found.logits[chosen] = both.meanings, both.logits
+        return Readings(found.meanings, found.logits)  # `found` may have cached its probabilities.
 
 
 @dataclass(frozen=True)
