@@ -17,7 +17,7 @@ def test_a_theme_opens_its_clauses_and_keeps_a_new_name(open_tab, tmp_path):
     dashboard.click("5 texts")
     expect(page.locator(".al-theme-clauses mark")).to_have_count(5)
     expect(page.locator(".al-periods")).to_be_visible()
-    dashboard.click("Edit")
+    dashboard.button("Edit").click()
     dashboard.type("New name", name)
     dashboard.click("Rename")
     expect(page.locator(".al-theme-name")).to_have_text(name)

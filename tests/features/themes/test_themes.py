@@ -104,3 +104,21 @@ def test_too_few_texts_have_no_themes(texts):
 def test_a_lens_without_opinions_has_no_themes(demo_study):
     assert demo_study.theme_counts().empty
     assert list(demo_study.themes())[:6] == ["theme", "aspect", "sentiment", "id", "start", "end"]
+
+
+def test_complaints_in_another_language_are_grouped_too():
+    slow = [
+        "Wir mussten viel zu lange auf das Essen warten.",
+        "Der Service war leider extrem langsam.",
+        "Die Bedienung war sehr langsam und wir haben ewig gewartet.",
+    ]
+    loud = [
+        "Es war viel zu laut in dem Restaurant.",
+        "Der Lärm in dem Saal war unerträglich.",
+        "Die Musik ist schrecklich laut gewesen.",
+    ]
+
+    with pytest.warns(UserWarning, match="multilingual"):
+        study = al.analyze([*slow, *loud], "restaurant")
+
+    assert sorted(members(study).values(), key=min) == [set("012"), set("345")]

@@ -28,7 +28,7 @@ __all__ = [
 _NAMES = ["theme", "aspect", "sentiment"]
 _PLACES = ["id", "field", "start", "end"]
 _QUOTE_CHARACTERS = 35, 90  # A shorter quote would only repeat the name.
-_AWKWARD_LENGTH = 0.15  # A quote outside those limits counts as if it fitted this much worse.
+_AWKWARD_LENGTH = 0.07  # A quote outside those limits counts as if it fitted this much worse.
 
 
 def themes(view: CorrectedView, ids: Ids) -> pd.DataFrame:
