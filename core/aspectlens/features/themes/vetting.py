@@ -14,14 +14,16 @@ from aspectlens.features.themes.wordings import Wordings
 from aspectlens.lenses.annotations import Annotations
 
 _KNOWN = 0.3  # A cluster makes a known point if its clauses have this mean probability of one.
-_POINTLESS = 0.58  # Any other needs a lower mean probability than this of making no point.
+# Any other needs a lower mean probability than this of making no point. An unusual complaint also
+# seems pointless to the encoder, so the limit rises with the exclusiveness of its words.
+_POINTLESS, _LEEWAY = (0.58, 0.75), (0.45, 0.7)
 _BY_CHANCE, _CLOSE = 6, 0.85  # Fewer texts come together by chance, unless they are this close.
 _MOST_USUAL = 0.65
 # A large cluster draws in more noise, and its count is more likely to be reported, so it is held to
 # higher standards. The pairs below are for a small and a large one, of so many texts.
 _SIZES = 14, 40
-_OWN_WORDS = 0.38, 0.55  # how exclusive the words of an unknown point must be
-_EXCLUSIVENESS = 0.2, 0.55
+_OWN_WORDS = 0.3, 0.55  # how exclusive the words of an unknown point must be
+_EXCLUSIVENESS_IF_SMALL, _EXCLUSIVENESS_IF_LARGE = (0.15, 0.4), (0.2, 0.55)
 _LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.72, 0.54), (0.82, 0.73)  # cosines, by that exclusiveness
 _BELOW_MEDIAN, _STRICTEST = 0.07, 0.84  # A large one also wants clauses nearly as close as its own.
 
@@ -45,10 +47,12 @@ def vetted(
     clusters = pd.DataFrame(columns).groupby(labels[own]).agg(summaries)
     known, pointless, texts, fit = clusters.to_numpy(dtype=float).T
     exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], len(clusters))
-    is_unusual = (exclusive >= np.interp(texts, _SIZES, _OWN_WORDS)) & (pointless < _POINTLESS)
+    is_unusual = (exclusive >= np.interp(texts, _SIZES, _OWN_WORDS)) & (
+        pointless < np.interp(exclusive, _LEEWAY, _POINTLESS)
+    )
     is_unusual &= (texts >= _BY_CHANCE) | (fit >= _CLOSE)
-    small = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_SMALL)
-    large = np.interp(exclusive, _EXCLUSIVENESS, _LEAST_IF_LARGE)
+    small = np.interp(exclusive, _EXCLUSIVENESS_IF_SMALL, _LEAST_IF_SMALL)
+    large = np.interp(exclusive, _EXCLUSIVENESS_IF_LARGE, _LEAST_IF_LARGE)
     large = np.clip(fit - _BELOW_MEDIAN, large, _STRICTEST)
     least = small + (large - small) * np.interp(texts, _SIZES, (0, 1))
     return centers._replace(least=least.astype(np.float32)).take((known >= _KNOWN) | is_unusual)
