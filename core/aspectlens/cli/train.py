@@ -36,6 +36,14 @@ def pico(
     epochs: Epochs = 8,
     seed: Seed = 0,
     limit: Limit = None,
+    teacher: Annotated[
+        bool,
+        typer.Option(
+            "--teacher",
+            help="Then fine-tune MiniLM and learn from it too, as the shipped lens did. "
+            "This needs findings/train, and takes about twice as long.",
+        ),
+    ] = False,
 ) -> None:
     """Train a lens or another model. With no command, train pico from labelled abstracts."""
     if context.invoked_subcommand:
@@ -51,6 +59,10 @@ def pico(
     check_weights_name(out, "lens")
     with progress_bar() as progress:
         lens = train_pico(data, epochs=epochs, seed=seed, limit=limit, progress=progress)
+        if teacher:
+            from aspectlens.recipes.pico.distillation import distil
+
+            lens = distil(lens, data, seed=seed, limit=limit, progress=progress)
     lens.save(out)
     scores = zip(lens.aspects, lens.info.settings["training"]["dev_f1"], strict=True)
     echo("Word F1 on ebm-nlp/dev: " + ", ".join(f"{name} {f1}" for name, f1 in scores))

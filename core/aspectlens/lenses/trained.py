@@ -61,6 +61,12 @@ class TrainedLens(LensModel):
         shape = asdict(network.shape)
         return cls(pack(network.state_dict(), "trained", card=asdict(card), shape=shape))
 
+    def for_training(self, dropout: float) -> tuple[GatedCNN, Card]:
+        """A copy of the network that can be trained further, and the card."""
+        network = GatedCNN(self._network.shape, dropout)
+        network.load_state_dict(self._network.state_dict())
+        return network.eval(), self._card
+
     @cached_property
     def info(self) -> LensInfo:
         card = self._card

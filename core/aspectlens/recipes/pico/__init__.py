@@ -1,4 +1,4 @@
-"""The recipe for the `pico` lens. Its data and limits are in lenses/presets/pico.md."""
+"""The first stage of the `pico` lens's recipe. Its model card is lenses/presets/pico.md."""
 
 import random
 import re
@@ -30,9 +30,9 @@ from aspectlens.text.words import find_words, split_words
 ASPECTS = ["population", "intervention", "outcome"]
 _MORE_TRIALS = "evidence-inference/trials"
 # Without texts that have no aspect, the lens would find a trial in anything.
-_UNRELATED = {"cebab/train": 500, "amazon-instruments/reviews": 150}
+UNRELATED = {"cebab/train": 500, "amazon-instruments/reviews": 150}
 _HEADING = re.compile(r"\n([A-Z][A-Z ,]+[A-Z]) (?=[A-Z][a-z ]|\d)")
-_DROPOUT = 0.2
+DROPOUT = 0.2
 
 _GATE_BATCH = 16
 _VECTOR_BATCH = 32
@@ -40,11 +40,12 @@ _THRESHOLDS = np.arange(0.2, 0.8, 0.025)
 # Words with less than this share of every vector are skipped while the vectors learn.
 _LEAST_SHARE = 0.002
 
-_train_loop = partial(train_loop, rate=3e-3, fused=None)
+_RATE = 3e-3
+_train_loop = partial(train_loop, rate=_RATE, fused=None)
 
 
 @dataclass(frozen=True)
-class _Example:
+class Example:
     """A record, with 1 in `labels` for each word inside a span."""
 
     title: str
@@ -57,23 +58,23 @@ def train_pico(
     data: Path, *, epochs: int, seed: int, limit: int | None, progress: Progress
 ) -> TrainedLens:
     """Train on the data sets in `data`. `limit` takes only their first rows, for a trial run."""
-    train, dev = (_load(data, f"ebm-nlp/{split}", limit) for split in ("train", "dev"))
+    train, dev = (load_examples(data, f"ebm-nlp/{split}", limit) for split in ("train", "dev"))
     extra = {
-        name: _load(data, name, limit)[: _UNRELATED.get(name)]
-        for name in (_MORE_TRIALS, *_UNRELATED)
+        name: load_examples(data, name, limit)[: UNRELATED.get(name)]
+        for name in (_MORE_TRIALS, *UNRELATED)
         if data_set_file(data, name).is_file()
     }
-    unrelated = [example for name in _UNRELATED for example in extra.get(name, [])]
+    unrelated = [example for name in UNRELATED for example in extra.get(name, [])]
     trials = [*train, *extra.get(_MORE_TRIALS, [])]
 
     torch.manual_seed(seed)
     table = load_piece_table(MINILM)
-    network = GatedCNN(Shape(len(ASPECTS), table.width), _DROPOUT).to(best_device())
-    examples = [*_vary_layout(train, random.Random(seed)), *unrelated]
-    _train_gates(network, *_inputs(examples, table), epochs=epochs, progress=progress)
-    thresholds, dev_f1 = _choose_thresholds(network, *_inputs(dev, table))
+    network = GatedCNN(Shape(len(ASPECTS), table.width), DROPOUT).to(best_device())
+    examples = [*vary_layout(train, random.Random(seed)), *unrelated]
+    train_gates(network, *inputs_of(examples, table), epochs=epochs, progress=progress)
+    thresholds, dev_f1 = choose_thresholds(network, *inputs_of(dev, table))
 
-    features, _ = _inputs(trials, table)
+    features, _ = inputs_of(trials, table)
     titles, texts = [trial.title for trial in trials], [trial.text for trial in trials]
     teacher = teacher_states(MINILM, titles, texts, features.words)
     _train_vectors(network, features, teacher, epochs=epochs, progress=progress)
@@ -84,7 +85,7 @@ def train_pico(
     return TrainedLens.from_network(network, card)
 
 
-def _vary_layout(examples: Sequence[_Example], rng: random.Random) -> list[_Example]:
+def vary_layout(examples: Sequence[Example], rng: random.Random) -> list[Example]:
     """Vary the layout as exports do: "METHODS: " for a heading, no abstract, or no title."""
     varied = []
     for example in examples:
@@ -92,26 +93,26 @@ def _vary_layout(examples: Sequence[_Example], rng: random.Random) -> list[_Exam
         if rng.random() < 0.6:
             example = replace(example, text=_HEADING.sub(r" \1: ", "\n" + example.text))
         if rng.random() < 0.2:
-            varied.append(_Example(example.title, "", example.labels[:title_words]))
+            varied.append(Example(example.title, "", example.labels[:title_words]))
         if rng.random() < 0.1:
-            example = _Example("", " ".join(example.text.split()), example.labels[title_words:])
+            example = Example("", " ".join(example.text.split()), example.labels[title_words:])
         varied.append(example)
     return varied
 
 
-def _inputs(examples: Sequence[_Example], table: PieceTable) -> tuple[Features, Tensor]:
+def inputs_of(examples: Sequence[Example], table: PieceTable) -> tuple[Features, Tensor]:
     words = split_words([each.title for each in examples], [each.text for each in examples])
     return Features(words, table), torch.cat([each.labels for each in examples])
 
 
-def _load(data: Path, name: str, limit: int | None) -> list[_Example]:
+def load_examples(data: Path, name: str, limit: int | None) -> list[Example]:
     rows = read_data_set(data, name, lambda row: _example(row["text"], row.get("spans", [])), limit)
     if not (examples := [example for example in rows if len(example.labels)]):
         raise InputError(f"{data_set_file(data, name)} holds no texts. Get a fresh copy of it.")
     return examples
 
 
-def _example(text: str, spans: Sequence[dict[str, int | str]]) -> _Example:
+def _example(text: str, spans: Sequence[dict[str, int | str]]) -> Example:
     """A text of several lines has its title on the first."""
     words = split_words([""], [text])
     labels = np.zeros((len(words), len(ASPECTS)), dtype=np.float32)
@@ -119,13 +120,19 @@ def _example(text: str, spans: Sequence[dict[str, int | str]]) -> _Example:
         inside = (words.starts < int(span["end"])) & (words.ends > int(span["start"]))
         labels[inside, ASPECTS.index(str(span["label"]))] = 1
     title, _, rest = text.partition("\n") if "\n" in text else ("", "", text)
-    return _Example(title, rest.strip(), torch.from_numpy(labels))
+    return Example(title, rest.strip(), torch.from_numpy(labels))
 
 
-def _train_gates(
-    network: GatedCNN, features: Features, labels: Tensor, *, epochs: int, progress: Progress
+def train_gates(
+    network: GatedCNN,
+    features: Features,
+    labels: Tensor,
+    *,
+    epochs: int,
+    progress: Progress,
+    rate: float = _RATE,
 ) -> None:
-    """`labels` has shape (words, aspects), with 1 inside a span."""
+    """`labels` has shape (words, aspects), with each word's chance of being inside a span."""
     gates, device = network.gates, network.device
     forms = features.forms.to(device)
 
@@ -135,11 +142,13 @@ def _train_gates(
         targets = labels[features.word_indices(rows)].to(device)
         return functional.binary_cross_entropy_with_logits(logits, targets)
 
-    batches = _shuffled_batches(np.flatnonzero(features.lengths), _GATE_BATCH, epochs)
-    _train_loop([gates], loss, batches, decay=0.2, stage="Training the gates", progress=progress)
+    batches = shuffled_batches(np.flatnonzero(features.lengths), _GATE_BATCH, epochs)
+    _train_loop(
+        [gates], loss, batches, rate=rate, decay=0.2, stage="Training the gates", progress=progress
+    )
 
 
-def _choose_thresholds(
+def choose_thresholds(
     network: GatedCNN, features: Features, labels: Tensor
 ) -> tuple[list[float], list[float]]:
     """Per aspect, the threshold with the best word F1 on these records, and that F1."""
@@ -183,7 +192,7 @@ def _train_vectors(
         vectors = head(pool(embeddings, torch.cat(weights), list(map(len, ids))), context[rows])
         return 1 - functional.cosine_similarity(vectors, targets[rows], dim=-1).mean()
 
-    batches = _shuffled_batches(np.arange(len(bags)), _VECTOR_BATCH, epochs)
+    batches = shuffled_batches(np.arange(len(bags)), _VECTOR_BATCH, epochs)
     _train_loop([head], loss, batches, decay=0.05, stage="Training the vectors", progress=progress)
 
 
@@ -195,6 +204,6 @@ def _principal_components(vectors: Tensor, width: int) -> Tensor:
     return (deviations @ axes).to(vectors.device)
 
 
-def _shuffled_batches(rows: Rows, size: int, epochs: int) -> list[Rows]:
+def shuffled_batches(rows: Rows, size: int, epochs: int) -> list[Rows]:
     orders = (rows[torch.randperm(len(rows)).numpy()] for _ in range(epochs))
     return [batch for order in orders for batch in np.array_split(order, -(-len(rows) // size))]
