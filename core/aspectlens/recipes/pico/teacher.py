@@ -18,7 +18,7 @@ from aspectlens.text.words import split_words
 
 _WINDOW = 510  # pieces, without the special tokens
 _WIDTH, _DILATIONS = 128, (1, 2, 4)
-_BATCH = 3
+_BATCH, _EPOCHS = 3, 2
 _USUAL_LABELS = 800  # an abstract's words times its aspects, by which the loss is divided
 
 
@@ -28,7 +28,7 @@ class Teacher(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self._tokenizer = load_tokenizer(MINILM)
-        # One epoch does not overfit, and dropout is slow on a CPU.
+        # So few epochs do not overfit, and dropout is slow on a CPU.
         self.encoder = AutoModel.from_pretrained(
             MINILM.folder(),
             hidden_dropout_prob=0.0,
@@ -67,7 +67,8 @@ class Teacher(nn.Module):
         states = []
         for window in np.array_split(pieces.ids, -(-len(ends) // _WINDOW)):
             ids = torch.tensor([[opening, *window, closing]], device=self.encoder.device)
-            states.append(self.encoder(ids).last_hidden_state[0, 1:-1])
+            with torch.autocast("cpu", torch.bfloat16):
+                states.append(self.encoder(ids).last_hidden_state[0, 1:-1].float())
         return torch.cat(states)[firsts.clip(max=len(ends) - 1)]
 
 
@@ -77,7 +78,7 @@ def train_teacher(examples: Sequence[Example], progress: Progress) -> Teacher:
     rates = {teacher.encoder.encoder: 2e-4, teacher.encoder.embeddings: 4e-4, head: 1e-3}
     groups = [{"params": part.parameters(), "lr": rate} for part, rate in rates.items()]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    batches = shuffled_batches(np.arange(len(examples)), _BATCH, epochs=1)
+    batches = shuffled_batches(np.arange(len(examples)), _BATCH, _EPOCHS)
     steps = len(batches)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min(20 * (step + 1) / steps, (1 - step / steps) / 0.95)
