@@ -60,13 +60,16 @@ def planted(data: Path, split: str = "test") -> None:
     means = table.groupby("trained on its point", as_index=False).mean()
     means = means.set_axis(["mean, untrained points", "mean, trained points"])
     table = pd.concat([table, means, table.mean().to_frame("mean").T])
-    print_table(f"Planted complaints ({split}): F1", table.to_dict("index"))
+    print_table(
+        f"Planted complaints ({split}): F1", {name: table.T[name].to_dict() for name in table.index}
+    )
 
 
 def plant(reviews: pd.DataFrame, complaints: Mapping[str, str]) -> tuple[pd.DataFrame, Planted]:
     """Put each paraphrase into another review, before one of its sentences."""
     rng, reviews = np.random.default_rng(0), reviews.reset_index(drop=True)
-    rows, truth = iter(rng.permutation(len(reviews))), {name: set() for name in complaints}
+    rows = iter(rng.permutation(len(reviews)))
+    truth: Planted = {name: set() for name in complaints}
     for name, paraphrases in complaints.items():
         for sentence, row in zip(paraphrases.splitlines(), rows, strict=False):
             text = reviews.loc[row, "text"]

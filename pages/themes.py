@@ -53,7 +53,7 @@ def show_themes(study: Study, counts: pd.DataFrame, ids: list[str]) -> None:
     )
     trends = ThemeTrends(study, ids)
     specific, general = own[~own["general"]], own[own["general"]]
-    shown = specific.head(None if state.recall("all themes") else _THEMES_AT_FIRST)
+    shown = specific if state.recall("all themes") else specific.head(_THEMES_AT_FIRST)
     if len(shown):
         clickable(
             theme_table(study, shown, len(ids), trends.cells(shown)),
@@ -100,7 +100,8 @@ def show_theme(study: Study, theme: pd.Series, ids: list[str]) -> None:
     page = clauses.iloc[first : first + _CLAUSES_A_PAGE]
     action, position = clickable(clause_list(study, page), key="theme-clauses")
     if action:
-        open_quote(*clauses.iloc[int(position)].iloc[:4], back="themes")
+        text_id, field, start, end, _ = clauses.iloc[int(position)]
+        open_quote(text_id, field, start, end, back="themes")
 
 
 with frame("Themes", "What exactly do people complain about, and what do they praise?"):

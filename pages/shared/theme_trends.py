@@ -38,9 +38,9 @@ class ThemeTrends:
 
     def _html(self, name: str, in_full: bool) -> str:
         assert self._periods is not None
-        test, totals = self._verdicts.loc[name], self._periods.totals
+        test, totals = self._verdicts.T[name], self._periods.totals
         color = palette.sentiment_color(test["sentiment"], self._sentiments)
-        bars = period_bars(self._periods.counts.loc[name], totals, color)
+        bars = period_bars(self._periods.counts.T[name], totals, color)
         verdict = as_html(", ".join(filter(None, [test["flag"], test["verdict"]])).capitalize())
         why = as_html(test["explanation"])
         if not in_full:

@@ -45,7 +45,7 @@ def period_bars(counts: pd.Series, totals: pd.Series, color: str) -> str:
         f'opacity:{1 if is_sure[period] else 0.3}"></i></span>'
         if texts
         else f'<span class="empty" title="{as_html(str(period))}: no texts"></span>'
-        for period, texts in totals.items()
+        for period, texts in zip(totals.index, totals, strict=True)
     )
     ends = as_html(f"Share of texts, {totals.index[0]} to {totals.index[-1]}")
     return f'<div class="al-periods" role="img" aria-label="{ends}">{"".join(bars)}</div>'

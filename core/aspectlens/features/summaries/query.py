@@ -144,7 +144,7 @@ class Query:
 
     def support(self, sentence: int) -> pd.DataFrame:
         """A passage of each text that says the same: those of its theme, or else those like it."""
-        themed = self.themes and self.themes.agreeing(sentence)
+        themed = None if self.themes is None else self.themes.agreeing(sentence)
         return self.summarizer.index.places(self.agreeing(sentence)) if themed is None else themed
 
     def agreeing(self, sentence: int, least: float = SAME) -> Rows:

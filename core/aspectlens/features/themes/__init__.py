@@ -87,7 +87,7 @@ def theme_ids(view: CorrectedView, theme: str, aspect: str, sentiment: str, ids:
 
 def hidden_themes(view: CorrectedView) -> list[str]:
     table = named_themes(view).themes
-    return table.loc[table["hidden"], "theme"].tolist()
+    return list(table.loc[table["hidden"], "theme"])
 
 
 def _visible(view: CorrectedView, named: NamedThemes, ids: Ids) -> pd.DataFrame:

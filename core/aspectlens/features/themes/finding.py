@@ -1,6 +1,7 @@
 """Find a study's themes, keeping those that it had and those that the user has changed."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,7 +32,7 @@ from aspectlens.features.themes.wordings import Reader, Wordings
 from aspectlens.store.state import Artifact
 from aspectlens.store.view import CorrectedView
 
-_TYPES = {"key": "str", "name": "str", "aspect": "str", "sentiment": "str", "general": bool}
+_TYPES = {"key": "str", "name": "str", "aspect": "str", "sentiment": "str", "general": "bool"}
 _LONGEST_CLAUSE = 150  # characters: a longer one seldom makes just one point
 # The lens files one complaint under several aspects, or none. Praise keeps to its aspect.
 _COMPLAINTS_APART, _OTHERS_APART = 0.08, 1.0
@@ -85,7 +86,8 @@ def place_clauses(view: CorrectedView, found: Artifact, clauses: Clauses) -> pd.
 
 def _worth_reading(clauses: Clauses, earlier: Artifact | None) -> Clauses:
     table = clauses.table
-    is_sure = (table["score"] >= _DOUBTED) | clauses.aspects.any(axis=1) | (len(table) < _MANY)
+    is_sure = clauses.aspects.any(axis=1) | np.asarray(table["score"] >= _DOUBTED)
+    is_sure |= len(table) < _MANY
     if earlier is not None:
         is_sure |= is_among(table, earlier.tables["members"], KEY)
     return clauses.where(np.asarray(is_sure & (table["end"] - table["start"] <= _LONGEST_CLAUSE)))
@@ -103,7 +105,7 @@ def _grouped(
     space, size = _space(wordings), len(kept.themes)
     sample = _COMPLAINTS_SAMPLED if wordings.reader.kind == COMPLAINT else _OTHERS_SAMPLED
     fresh = find_centers(space, (wordings.pointless < _HOPELESS) & (wordings.counts > 0), sample)
-    centers = vetted(view.state.annotations, clauses.table, wordings, *fresh)
+    centers = vetted(view.state.annotations, clauses.table, wordings, space, *fresh)
     likeness = space.of_centers(centers).similarity(space.of_centers(kept.centers))
     # A theme that has grown becomes as strict as it would be if it were found now.
     stricter = (centers.least[:, None] * (likeness >= SAME)).max(axis=0, initial=0)
@@ -211,7 +213,7 @@ def _with_pins(kept: _Group, pins: list[Pin], wordings: Wordings) -> _Group:
             center = unit_rows(vectors.sum(axis=0))
             least = np.clip((vectors @ center).min(initial=1) - _PIN_MARGIN, NEAR, SAME)
             centers = centers.joined(
-                Centers(center[None], np.array([NO_ASPECT]), np.float32([least]))
+                Centers(center[None], np.array([NO_ASPECT]), np.array([least], np.float32))
             )
             is_general = read.general.sum() > 0.4 * len(vectors)
             themes.append(_table([(pin.key, pin.name, None, pin.sentiment, is_general)]))
@@ -223,7 +225,7 @@ def _key(name: str, sentiment: str, members: Indices, wordings: Wordings) -> str
     return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:12]
 
 
-def _table(rows: list[tuple[object, ...]]) -> pd.DataFrame:
+def _table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)
 
 

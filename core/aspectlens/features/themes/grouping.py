@@ -15,10 +15,10 @@ from aspectlens.lenses.keywords.embeddings import sum_by
 
 LOOSE = NO_ASPECT = -1
 FEWEST_TEXTS = 3
-NEAR = 0.52  # A clause with a lower cosine to every centre is loose.
-SAME = 0.75  # Centres with this cosine are one theme.
+NEAR = 0.45  # A clause with a lower cosine to every centre is loose.
+SAME = 0.72  # Centres with this cosine are one theme.
 
-_LINKED = 0.32  # the least mean cosine between two clusters that are linked
+_LINKED = 0.26  # the least mean cosine between two clusters that are linked
 _ASPECT_SHARE = 0.35  # A theme has no aspect unless this share of its clauses has the same.
 _BLOCK = 4_000
 
@@ -34,7 +34,11 @@ class Centers(NamedTuple):
         return Centers(self.vectors[chosen], self.aspects[chosen], self.least[chosen])
 
     def joined(self, other: "Centers") -> "Centers":
-        return Centers(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+        return Centers(
+            np.concatenate([self.vectors, other.vectors]),
+            np.concatenate([self.aspects, other.aspects]),
+            np.concatenate([self.least, other.least]),
+        )
 
 
 class Space(NamedTuple):

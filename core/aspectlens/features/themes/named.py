@@ -13,8 +13,11 @@ from aspectlens.store.state import Artifact
 from aspectlens.store.view import CorrectedView
 
 _THEME_TYPES = {"theme": "str", "aspect": "str", "sentiment": "str"}
-_FLAG_TYPES = {"general": bool, "hidden": bool}
-_CLAUSE_TYPES = dict.fromkeys([*KEY, "theme", "part"], np.int32) | {"in_title": bool, "fit": float}
+_FLAG_TYPES = {"general": "bool", "hidden": "bool"}
+_CLAUSE_TYPES = dict.fromkeys([*KEY, "theme", "part"], "int32") | {
+    "in_title": "bool",
+    "fit": "float",
+}
 
 
 class NamedThemes(NamedTuple):
@@ -27,7 +30,7 @@ class NamedThemes(NamedTuple):
 
 def named_themes(view: CorrectedView, progress: Progress = no_progress) -> NamedThemes:
     if not finds_themes(view):
-        types = _THEME_TYPES | _FLAG_TYPES, {"key": "str", "theme": int}, _CLAUSE_TYPES
+        types = _THEME_TYPES | _FLAG_TYPES, {"key": "str", "theme": "int"}, _CLAUSE_TYPES
         return NamedThemes(*(pd.DataFrame(columns=list(own)).astype(own) for own in types))
     found, steps = found_themes(view, progress), view.state.log.steps(THEME_EDITS)
     return view.cache.get("named themes", lambda: _named(view, found), source=[found, steps])

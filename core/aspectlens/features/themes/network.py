@@ -14,7 +14,7 @@ from aspectlens.lenses.keywords.embeddings import spelling_vectors
 from aspectlens.text.words import split_words
 
 INPUTS = 384
-WIDTH = 160  # of the vector for a clause's meaning
+WIDTH = 256  # of the vector for a clause's meaning
 _HIDDEN = 128
 _DROPOUT = 0.15
 
@@ -47,8 +47,8 @@ class Spelled(NamedTuple):
         own = self.term_ids[ranges(self.bounds[clauses], lengths)]
         used, term_ids = np.unique(own, return_inverse=True)
         clause_ids = np.repeat(np.arange(len(clauses)), lengths)
-        ids = map(torch.from_numpy, (term_ids, clause_ids))
-        return Batch(self.table[torch.from_numpy(used)], *ids, size=len(clauses))
+        table = self.table[torch.from_numpy(used)]
+        return Batch(table, torch.from_numpy(term_ids), torch.from_numpy(clause_ids), len(clauses))
 
 
 class QuickReader(nn.Module):

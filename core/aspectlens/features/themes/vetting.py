@@ -9,14 +9,14 @@ import pandas as pd
 import scipy
 
 from aspectlens._util.arrays import Floats, Indices, ranges
-from aspectlens.features.themes.grouping import LOOSE, Centers
+from aspectlens.features.themes.grouping import LOOSE, Centers, Space, nearest
 from aspectlens.features.themes.wordings import Wordings
 from aspectlens.lenses.annotations import Annotations
 
 _KNOWN = 0.3  # A cluster makes a known point if its clauses have this mean probability of one.
 # Any other needs a lower mean probability than this of making no point. An unusual complaint also
 # seems pointless to the encoder, so the limit rises with the exclusiveness of its words.
-_POINTLESS, _LEEWAY = (0.58, 0.75), (0.45, 0.7)
+_POINTLESS, _LEEWAY = (0.58, 0.88), (0.45, 0.7)
 _BY_CHANCE, _CLOSE = 6, 0.85  # Fewer texts come together by chance, unless they are this close.
 _MOST_USUAL = 0.65
 # A large cluster draws in more noise, and its count is more likely to be reported, so it is held to
@@ -24,7 +24,8 @@ _MOST_USUAL = 0.65
 _SIZES = 14, 40
 _OWN_WORDS = 0.3, 0.55  # how exclusive the words of an unknown point must be
 _EXCLUSIVENESS_IF_SMALL, _EXCLUSIVENESS_IF_LARGE = (0.15, 0.4), (0.2, 0.55)
-_LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.72, 0.54), (0.82, 0.73)  # cosines, by that exclusiveness
+_LEAST_IF_SMALL, _LEAST_IF_LARGE = (0.68, 0.46), (0.82, 0.73)  # cosines, by that exclusiveness
+_LEAST_IF_KNOWN = 0.56  # A small cluster with a known point asks no more than this.
 _BELOW_MEDIAN, _STRICTEST = 0.07, 0.84  # A large one also wants clauses nearly as close as its own.
 
 
@@ -32,6 +33,7 @@ def vetted(
     annotations: Annotations,
     clauses: pd.DataFrame,
     wordings: Wordings,
+    space: Space,
     centers: Centers,
     labels: Indices,
 ) -> Centers:
@@ -52,10 +54,19 @@ def vetted(
     )
     is_unusual &= (texts >= _BY_CHANCE) | (fit >= _CLOSE)
     small = np.interp(exclusive, _EXCLUSIVENESS_IF_SMALL, _LEAST_IF_SMALL)
+    small = np.where(known >= _KNOWN, small.clip(max=_LEAST_IF_KNOWN), small)
     large = np.interp(exclusive, _EXCLUSIVENESS_IF_LARGE, _LEAST_IF_LARGE)
     large = np.clip(fit - _BELOW_MEDIAN, large, _STRICTEST)
-    least = small + (large - small) * np.interp(texts, _SIZES, (0, 1))
-    return centers._replace(least=least.astype(np.float32)).take((known >= _KNOWN) | is_unusual)
+    kept = np.flatnonzero((known >= _KNOWN) | is_unusual)
+
+    def strict_for(sizes: Floats) -> Centers:
+        least = small + (large - small) * np.interp(sizes, _SIZES, (0, 1))
+        return centers._replace(least=least.astype(np.float32)).take(kept)
+
+    # A small cluster may grow on the clauses of the neighbours that have been dropped.
+    joined, _ = nearest(space, strict_for(texts))
+    gathered = np.bincount(np.append(kept, LOOSE)[joined] + 1, wordings.counts, len(texts) + 1)[1:]
+    return strict_for(np.maximum(texts, gathered))
 
 
 def _exclusiveness(

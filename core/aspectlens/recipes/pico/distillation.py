@@ -95,4 +95,4 @@ def _restore_vectors(network: GatedCNN, features: Features, wanted: Tensor) -> N
     ridge = _RIDGE * covariance.diagonal().mean() * torch.eye(len(covariance))
     change = torch.linalg.solve(covariance + ridge, inputs.T @ targets)
     head.from_state.weight += change.T.to(network.device)
-    head.offsets += (errors - states @ change).mean(dim=0).to(network.device)
+    head.offsets.add_((errors - states @ change).mean(dim=0).to(network.device))

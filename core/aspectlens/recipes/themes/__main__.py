@@ -51,7 +51,7 @@ def train(data: Path, cache: Path, limit: int | None = None) -> dict[str, Floats
         [*repeated["text"], *real["text"]],
         np.vstack([meanings, read.meanings], dtype=np.float32),
         np.vstack([shares, softmax(read.logits - 2 * opposed)], dtype=np.float32),
-        np.repeat(np.float32([_REPEATED_WEIGHT, 1]), [len(repeated), len(real)]),
+        np.repeat(np.array([_REPEATED_WEIGHT, 1], np.float32), [len(repeated), len(real)]),
         heads[MINILM],
         _EPOCHS if limit is None else 1,
     )

@@ -87,7 +87,7 @@ def _clauses(texts: list[str], lens: str) -> pd.DataFrame:
     judged = view.state.annotations.tables["clauses"].query("sentiment >= 0")
     praise = judged["sentiment"] == view.lens.sentiments.index("positive")
     table = pd.DataFrame({"text": list(view.records.quotes(judged)), "praise": praise})
-    return table[table["text"].str.split().str.len() <= _MOST_WORDS].drop_duplicates("text")
+    return table[table["text"].str.split().map(len) <= _MOST_WORDS].drop_duplicates("text")
 
 
 def _some(clauses: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Fit a head to a transformer's clause vectors, and teach the quick reader to stand in for both."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -71,7 +72,10 @@ def train_reader(
     batches = [one for _ in range(epochs) for one in torch.randperm(len(texts)).split(_BATCH)]
     # The direct path starts at the transformer's own map, and should stay near it.
     others = [one for one in reader.parameters() if one is not reader.direct.weight]
-    groups = [{"params": others}, {"params": [reader.direct.weight], "weight_decay": 0}]
+    groups: list[dict[str, Any]] = [
+        {"params": others},
+        {"params": [reader.direct.weight], "weight_decay": 0},
+    ]
     optimizer = torch.optim.AdamW(groups, _RATE, weight_decay=_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, [_RATE, _RATE / 10], len(batches) + 2, pct_start=0.1
