@@ -225,7 +225,7 @@ def test_region_names_that_want_one_spot_do_not_collide(demo_study, outcomes):
     assert set(names) <= set(lines(figure))
     assert faults(figure) == []
     live = live_map(view_of(demo_study), replace(outcomes, regions=regions)).layout.annotations
-    assert len({(name.x, name.y) for name in live}) == len(names)
+    assert len({(name.ax, name.ay) for name in live}) == len(names)
 
 
 def test_a_map_says_how_it_was_laid_out(demo_study, cited_study, outcomes):

@@ -21,12 +21,14 @@ def place_labels(
     radii: Floats | None = None,
     reach: Floats | float = np.inf,
     scatter: Floats | None = None,
+    worth: Floats | None = None,
 ) -> Floats:
     """The centre of each label, shape (labels, 2), or NaN if no spot within `reach` is free.
 
     In turn, each label takes the free spot in the `frame` (width, height) nearest to its anchor.
     With `radii`, the anchors are markers, and labels go beside them. Without, a label is centred
     on its anchor if it can be. Labels also avoid hiding many of the points in `scatter`.
+    `worth` is how many times its type size a label would move to spare each of those.
     All lengths share one unit, that of the type `size`.
     """
     step = size / 4
@@ -34,8 +36,12 @@ def place_labels(
     boxes = [] if radii is None else list(np.column_stack([anchors, radii, radii]))
     sideways_cost = 0.3 if radii is None else 0.02
     if scatter is not None:
-        counts = np.histogramdd(scatter, [np.append(xs, np.inf), np.append(ys, np.inf)])[0]
-        shares = counts / max(len(scatter) / max(len(anchors), 1), 1)  # of an average region
+        if worth is None:
+            worth = np.full(
+                len(scatter), _HIDING_COST / max(len(scatter) / max(len(anchors), 1), 1)
+            )
+        edges = [np.append(xs, np.inf), np.append(ys, np.inf)]
+        shares = np.histogramdd(scatter, edges, weights=worth)[0]
     centers = np.full(anchors.shape, np.nan)
     limits = np.broadcast_to(reach, len(anchors))
     for index, (x, y) in enumerate(anchors):
@@ -46,7 +52,7 @@ def place_labels(
         if scatter is not None:
             window = (2 * half / step).astype(int) + 3
             hidden = scipy.ndimage.uniform_filter(shares, window, mode="constant") * window.prod()
-            cost += _HIDING_COST * size * hidden
+            cost += size * hidden
         cost[(xs < half_width) | (xs > frame[0] - half_width)] = np.inf
         cost[:, (ys < half_height) | (ys > frame[1] - half_height)] = np.inf
         for other_x, other_y, wide, high in boxes:

@@ -225,7 +225,7 @@ def _maps(scope: ExportScope) -> Iterator[str]:
             f"Texts {which} ({listed(placed)}) were placed at a weighted mean of their "
             "nearest neighbours, and the earlier points were not moved."
         )
-    yield "Regions are k-means clusters of the points, named by their most distinctive words."
+    yield "Regions are k-means clusters of the points, named by their most distinctive phrases."
 
 
 def _umap_settings(layouts: Mapping[str, Layout]) -> str:

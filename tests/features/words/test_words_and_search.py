@@ -3,7 +3,7 @@ import pytest
 
 from aspectlens.features.filters.search import search
 from aspectlens.features.highlights import distinct_phrases
-from aspectlens.features.words import name_groups, rank_words
+from aspectlens.features.words import rank_words
 from aspectlens.lenses.annotations import Annotations
 from aspectlens.text.words import find_words, split_words
 
@@ -31,13 +31,6 @@ def test_top_words_count_only_the_chosen_texts():
     annotations = annotations_of(["aspirin", "statin"], {"aspirin": 1, "statin": 1})
 
     assert rank_words(annotations, ["drug"], np.array([False, True]))["word"].tolist() == ["statin"]
-
-
-def test_a_group_is_named_by_what_the_others_lack():
-    texts = ["adults, heart failure", "adults, heart failure", "gout of adults", "gout"]
-    annotations = annotations_of(texts, dict.fromkeys(["adults", "heart", "failure", "gout"], 1))
-
-    assert name_groups(annotations, 0, np.array([0, 0, 1, 1])) == ["heart failure", "gout, adults"]
 
 
 def test_phrases_are_listed_once_with_the_likest_first():
@@ -71,13 +64,11 @@ def test_search(query, aspect, rows):
 def test_the_size_of_a_block_changes_no_answer(monkeypatch):
     texts = ["adults, heart failure", "", "heart failure in adults", "gout of adults", "gout"] * 3
     annotations = annotations_of(texts, dict.fromkeys(["heart", "failure", "gout"], 0.75))
-    groups = np.arange(15) % 5 // 3
 
     def answers():
         words = rank_words(annotations, ["drug"], np.arange(15) != 8).to_dict()
         return (
             words,
-            name_groups(annotations, 0, groups),
             search(annotations, '"heart failure"', 0).tolist(),
         )
 
@@ -86,4 +77,4 @@ def test_the_size_of_a_block_changes_no_answer(monkeypatch):
     monkeypatch.setattr("aspectlens.lenses.blocks._WORDS_AT_ONCE", 3)
 
     assert answers() == whole
-    assert whole[1] == ["heart failure", "gout"]
+    assert sum(whole[1]) == 6

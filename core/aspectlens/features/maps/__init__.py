@@ -14,8 +14,8 @@ from aspectlens._util.vectors import Vectors
 from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.display import palette
 from aspectlens.features.filters import MIXED, facet, is_ordered, topic_facet
+from aspectlens.features.maps.names import region_names
 from aspectlens.features.maps.umap_process import run_umap
-from aspectlens.features.words import name_groups
 from aspectlens.lenses.protocol import NEUTRAL
 from aspectlens.store import StudyStore
 from aspectlens.store.maps import (
@@ -82,10 +82,8 @@ def regions(view: CorrectedView, aspect: str, preview: bool) -> pd.DataFrame:
 
     def name_regions() -> pd.Series:
         found = find_regions(points[["x", "y"]].to_numpy(), seed=view.seed)
-        groups = np.full(len(view), -1)
-        groups[points["row"]] = found
         index = aspects.index(aspect) if aspect in aspects else None
-        return pd.Series(named_at(name_groups(view.annotations, index, groups), found))
+        return pd.Series(named_at(region_names(view, index, points, found), found))
 
     names = view.cache.get(("regions", aspect, preview), name_regions, source=points)
     return points_of(view, aspect, preview).assign(region=names)

@@ -1,5 +1,6 @@
 """A map of texts, drawn with Plotly for the screen and with Matplotlib for print."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,13 @@ _FAINT_OPACITY = 0.12
 # Names are placed for a narrow window, in pixels, so that they do not collide in a wider one.
 _LIVE_FRAME, _LIVE_TYPE = np.array([600.0, 500.0]), 16
 
-_TALLEST, _INSET = 360.0, 12.0
+# A name would move so many times its type size to spare a selected point, and a faint one.
+_WORTH, _FAINT_WORTH, _FEW_POINTS = 40.0, 1.0, 100
+
+_TALLEST, _INSET = 380.0, np.array([12.0, 22.0])  # Names find room above and below the points.
 _MOST_VECTOR_POINTS = 3_000
 _FAINT = "#D5D9DE"
-_LONGEST_NAME, _SHORTEST_LEADER = 120.0, 7.0
+_LONGEST_NAME, _SHORTEST_LEADER = 120.0, 2.0
 _COLOR_BAR_WIDTH, _COLOR_BAR_HEIGHT = 150.0, 17.0
 
 
@@ -64,9 +68,8 @@ def live_map(view: CorrectedView, data: MapData, *, dark: bool = False) -> go.Fi
             )
         )
     backdrop = "rgba(17,21,28,0.72)" if dark else "rgba(255,255,255,0.78)"
-    for region, x, y in _live_names(data).to_numpy():
-        name = f"<b>{plotly_text(region)}</b>"
-        figure.add_annotation(x=x, y=y, text=name, showarrow=False, yshift=14, bgcolor=backdrop)
+    for name in _live_names(data):
+        figure.add_annotation(bgcolor=backdrop, arrowcolor=palette.MUTED, arrowwidth=1, **name)
     figure.update_layout(
         height=560,
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
@@ -79,15 +82,32 @@ def live_map(view: CorrectedView, data: MapData, *, dark: bool = False) -> go.Fi
     return figure
 
 
-def _live_names(data: MapData) -> pd.DataFrame:
-    """The region, x and y of each name, moved off the names of larger regions."""
-    points, names = data.points[["x", "y"]], data.regions[["region", "x", "y"]].copy()
-    low = points.min().to_numpy(float)
-    scale = _LIVE_FRAME / np.maximum(points.max().to_numpy(float) - low, 1e-3)
-    anchors = (names[["x", "y"]].to_numpy(float) - low) * scale
-    widths = np.array([screen_width(name, _LIVE_TYPE, True) for name in names["region"]])
-    names[["x", "y"]] = place_labels(anchors, widths, _LIVE_FRAME, _LIVE_TYPE) / scale + low
-    return names.dropna()
+def _live_names(data: MapData) -> Iterator[dict[str, Any]]:
+    """Each name as an annotation, beside the points and with a line to its region."""
+    points, anchors = (one[["x", "y"]].to_numpy(float) for one in (data.points, data.regions))
+    if not len(anchors):
+        return
+    low, band = points.min(axis=0), np.array([0, 2 * _LIVE_TYPE])
+    scale = (_LIVE_FRAME - 2 * band) / np.maximum(np.ptp(points, axis=0), 1e-3)
+    names = data.regions["region"].tolist()
+    widths = np.array([screen_width(name, _LIVE_TYPE, True) for name in names])
+    spots, places = ((one - low) * scale + band for one in (anchors, points))
+    centers = place_labels(
+        spots, widths, _LIVE_FRAME, _LIVE_TYPE, scatter=places, worth=_worth(data)
+    )
+    for name, (x, y), (across, up) in zip(
+        names, anchors, (centers - band) / scale + low, strict=True
+    ):
+        if not np.isnan(across):
+            label = {"ax": across, "ay": up, "axref": "x", "ayref": "y"}
+            yield {"text": f"<b>{plotly_text(name)}</b>", "x": x, "y": y, **label}
+
+
+def _worth(data: MapData) -> Floats:
+    """How far a name moves to spare each point. Among many, a stray one is worth less."""
+    selected = data.points["selected"].to_numpy(bool)
+    own = _WORTH * min(_FEW_POINTS / max(selected.sum(), 1), 1)
+    return np.where(selected, own, _FAINT_WORTH * min(_FEW_POINTS / len(selected), 1))
 
 
 def _point_groups(
@@ -106,13 +126,16 @@ def _point_groups(
             for index, category in enumerate(data.categories)
         ]
     known = points["value"].notna()
-    values = points.loc[known, "value"]
-    if values.dtype.kind == "M":
-        values = values.dt.year + (values.dt.dayofyear - 1) / 366
+    # A large map draws a sample, whose colours are those that its points have in print.
+    shades = pd.Series(_normalized(data.points["value"]), data.points.index)
+    ticks = _color_bar_ticks(data.points["value"]) if known.any() else {}
+    bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "len": 0.6}
     scale = {
-        "color": values,
+        "color": shades[points.index[known]],
+        "cmin": 0,
+        "cmax": 1,
         "colorscale": palette.SEQUENTIAL_SCALE,
-        "colorbar": {"title": plotly_text(data.color_by[:20]), "thickness": 10, "len": 0.6},
+        "colorbar": {"title": plotly_text(data.color_by[:20]), **bar},
     }
     return [("", points[~known], {"color": palette.MUTED}), ("", points[known], scale)]
 
@@ -130,7 +153,7 @@ def map_figure(data: MapData, *, width: str = "single") -> Figure:
     if data.points.empty:
         return canvas.finish(top, "This aspect was not found in any text, so its map is empty.")
 
-    frame = np.array([canvas.room, min(canvas.room * 0.88, _TALLEST)])
+    frame = np.array([canvas.room, min(canvas.room * 0.95, _TALLEST)])
     points = data.points[["x", "y"]].to_numpy(float)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     zoom = ((frame - 2 * _INSET) / np.maximum(np.ptp(points, axis=0), 1e-3)).min()
@@ -142,7 +165,7 @@ def map_figure(data: MapData, *, width: str = "single") -> Figure:
 
     names = [canvas.label(name, _LONGEST_NAME) for name in data.regions["region"]]
     widths = np.array([width_of(name, SMALL) + 2 for name in names])
-    centers = place_labels(anchors, widths, frame, SMALL + 1, scatter=places)
+    centers = place_labels(anchors, widths, frame, SMALL + 1, scatter=places, worth=_worth(data))
     corner, placed = np.array([canvas.left, top]), ~np.isnan(centers[:, 0])
     for index in np.flatnonzero(placed):
         _draw_name(canvas, names[index], corner + anchors[index], corner + centers[index])
@@ -188,13 +211,11 @@ def _normalized(values: pd.Series) -> Floats:
 
 
 def _draw_name(canvas: Canvas, name: str, anchor: Floats, center: Floats) -> None:
-    """Write a region's name on a pale box, with a line to the region if that is far away."""
+    """Write a region's name with a line to the region, unless it stands right beside it."""
     half = label_extent(width_of(name, SMALL), SMALL) + 0.5
     edge = np.clip(anchor, center - half, center + half)
     if np.hypot(*(edge - anchor)) > _SHORTEST_LEADER:
-        canvas.line([anchor[0], edge[0]], [anchor[1], edge[1]], color=INK)
-    (left, top), (width, height) = center - half, 2 * half
-    canvas.box(left, top, width, height, facecolor="white", alpha=0.82, layer=3)
+        canvas.line([anchor[0], edge[0]], [anchor[1], edge[1]], color=INK, linewidth=0.35)
     canvas.text(center[0], center[1] + SMALL * 0.32, name, ha="center")
 
 
@@ -244,7 +265,7 @@ def _caption(data: MapData, unnamed: int) -> str:
     else:
         sentences = [f"UMAP of {texts}."]
     if len(data.regions):
-        sentences.append("Regions are named by their top words.")
+        sentences.append("Regions are named by their most distinctive phrases.")
     if selected < len(points):
         sentences.append(f"{selected:,} selected; the others are faint.")
     if data.color_by is not None and points["value"].isna().any():

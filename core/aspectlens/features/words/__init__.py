@@ -1,15 +1,14 @@
-"""Which words get an aspect's highest gates, and which set a group of texts apart."""
+"""Which words get an aspect's highest gates."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from aspectlens._util.arrays import Indices, Mask
 from aspectlens._util.errors import check_count
 from aspectlens.lenses.annotations import Annotations
-from aspectlens.lenses.blocks import blocks, marked_words, rows_of
+from aspectlens.lenses.blocks import blocks, marked_words
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
@@ -54,30 +53,6 @@ def rank_words(annotations: Annotations, aspects: Sequence[str], chosen: Mask) -
     return table.astype({"aspect": "str", "word": "str", "score": float, "texts": int})
 
 
-def name_groups(
-    annotations: Annotations, aspect: int | None, groups: NDArray[np.intp]
-) -> list[str]:
-    """Name each group by two highlighted words that are common in it and rare outside it.
-
-    `groups` numbers each record's group from 0, with -1 for none.
-    """
-    counts = np.zeros((groups.max(initial=-1) + 1, len(annotations.terms)), dtype=np.int64)
-    for rows, block in blocks(annotations):
-        counted = _counted(block, annotations.is_content, groups[rows] >= 0)
-        users, term_ids = _distinct_uses(block, aspect, counted)
-        np.add.at(counts, (groups[rows][users], term_ids), 1)
-    overall = counts.sum(axis=0) / max(int(np.sum(groups >= 0)), 1)
-    names = []
-    for group, own in enumerate(counts):
-        share = own / max(int(np.sum(groups == group)), 1)
-        used = np.flatnonzero(share)
-        # The small constant orders words by share when one group holds every text.
-        scores = share[used] * (np.log(share[used] / overall[used]) + 0.01)
-        best = used[np.argsort(-scores, kind="stable")[:2]]
-        names.append(_as_name(annotations, best.tolist(), groups == group))
-    return names
-
-
 def _counted(block: Annotations, is_content: Mask, chosen: Mask) -> Mask:
     """The content words of the chosen records."""
     return np.repeat(chosen, np.diff(block.bounds)) & is_content.take(block.term_ids)
@@ -92,16 +67,3 @@ def _distinct_uses(
     size = max(len(block.terms), 1)
     pairs = block.rows[words].astype(np.int64) * size + block.term_ids[words]
     return np.divmod(pd.unique(pairs), size)
-
-
-def _as_name(annotations: Annotations, term_ids: list[int], members: Mask) -> str:
-    """Words that mostly stand together are a phrase: "heart failure", not "failure, heart"."""
-    if len(term_ids) == 2:
-        for first, second in (term_ids, term_ids[::-1]):
-            uses = np.flatnonzero(annotations.term_ids[:-1] == first)
-            uses = uses[members[rows_of(annotations, uses)]]
-            together = annotations.term_ids[uses + 1] == second
-            together &= rows_of(annotations, uses + 1) == rows_of(annotations, uses)
-            if 2 * together.sum() > len(uses):
-                return f"{annotations.terms[first]} {annotations.terms[second]}"
-    return ", ".join(annotations.terms[term] for term in term_ids)
