@@ -32,7 +32,7 @@ def test_a_region_is_named_by_a_whole_phrase_that_the_others_lack(highlights, na
 
 
 def test_two_regions_never_share_a_name():
-    found = names(["asthma", "asthma, children"], ["asthma"] * 2, ["gout"] * 9)
+    found = names(["asthma", "asthma", "children"], ["asthma"] * 2, ["gout"] * 9)
 
     assert found == ["children", "asthma", "gout"]
 
