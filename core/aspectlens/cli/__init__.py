@@ -24,6 +24,7 @@ from aspectlens.cli import (
     importing,
     overview,
     screening,
+    studies,
     suggest,
     summaries,
     themes,
@@ -45,6 +46,12 @@ app.command()(importing.search)
 app.command()(suggest.suggest)
 app.command()(analyze.analyze)
 app.command()(analyze.add)
+app.command()(analyze.apply)
+app.command()(studies.versions)
+app.command("list")(studies.list_studies)
+app.command()(studies.rename)
+app.command()(studies.delete)
+app.command()(studies.restore)
 app.command()(duplicates.duplicates)
 app.command()(screening.screen)
 app.command()(characteristics.characteristics)

@@ -13,7 +13,7 @@ from aspectlens.features.history import waiting_notes
 from aspectlens.features.precompute import precompute
 from aspectlens.lenses import Lens
 from aspectlens.pipeline.cluster import open_cluster
-from aspectlens.pipeline.jobs import add_into, analyze_into, preview_addition
+from aspectlens.pipeline.jobs import add_into, analyze_into, apply_lens, preview_addition
 from aspectlens.store.folder import check_writable, read_manifest
 from aspectlens.store.library import remember
 from aspectlens.store.updates import stored_log
@@ -107,6 +107,24 @@ def add(
     grown = load(folder)
     echo(f"{grown.report}\n\nAdded {counts}\nNew in the latest addition: {len(grown.new_ids):,}")
     _point_to_doubts(len(grown.corpus.possible_duplicates), study)
+
+
+def apply(
+    study: options.Folder,
+    lens: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A preset or a lens file.")],
+    device: Device = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Read a study through another lens, as its next version. Your decisions are kept."""
+    folder = study.expanduser()
+    read_manifest(folder)
+    chosen = Lens.load(lens)
+    with progress_bar() as progress, open_cluster(workers, scheduler) as cluster:
+        number = apply_lens(folder, chosen, progress, cluster)
+    for note in waiting_notes(view_of(load(folder))) if stored_log(folder) else []:
+        echo(f"Note: {note}\n")
+    echo(f'Saved as version {number}. To see the others: aspectlens versions "{study}"')
 
 
 def _point_to_doubts(pairs: int, study: Path) -> None:

@@ -34,6 +34,7 @@ from aspectlens.store.maps import extended_maps
 from aspectlens.store.shards import decode_shard, encode_shard
 from aspectlens.store.state import Addition, AnalysisSpec, fingerprint
 from aspectlens.store.updates import stored_log, writing_study
+from aspectlens.store.versions import next_version, number_of, with_present
 
 
 def analyze_into(
@@ -64,6 +65,7 @@ def analyze_into(
         if manifest and (begun := _begun_replacement(folder, manifest, corpus, lens, seed)):
             spec, fitted, results = begun, None, manifest[REPLACEMENT]
         else:
+            name = name or str((manifest or {}).get("name") or "")
             spec, fitted = prepare(corpus, model_of(lens), name=name, seed=seed, progress=progress)
             results = {"shards": [], "maps": {}, "attachments": {}}
         _finish(writer, spec, results, progress, cluster, fitted, replaced=manifest)
@@ -83,6 +85,55 @@ def add_into(
         grown = spec if corpus is None else with_records(spec, corpus)
         _grow(writer, spec, grown, manifest, progress, cluster)
     return _counts(spec, grown, len(corpus or ()))
+
+
+def apply_lens(
+    folder: Path, lens: Lens, progress: Progress = no_progress, cluster: Cluster | None = None
+) -> int:
+    """Read a study's records through another lens, and return the new version's number.
+
+    The study goes on opening as it was until the new version is whole. Stopped work is resumed
+    when the same lens is applied again.
+    """
+    read_manifest(folder)
+    with writing_study(folder) as writer:
+        manifest = read_manifest(folder)
+        stored = read_spec(folder, manifest)
+        corpus, seed = stored.corpus, stored.seed
+        if begun := _begun_replacement(folder, manifest, corpus, lens, seed):
+            spec, fitted, shards = begun, None, manifest[REPLACEMENT]["shards"]
+        else:
+            spec, fitted = prepare(corpus, model_of(lens), name="", seed=seed, progress=progress)
+            shards = []
+        with expecting_format(folder):
+            results = {**next_version(manifest, spec.lens.aspects), "shards": shards, "maps": {}}
+        spec = _of_study(spec, stored)
+        _finish(writer, spec, results, progress, cluster, fitted, replaced=manifest)
+    return number_of(results)
+
+
+def return_to_version(
+    folder: Path, number: int, progress: Progress = no_progress, cluster: Cluster | None = None
+) -> None:
+    """Make another version the present one. Its lens reads the records that were added since."""
+    read_manifest(folder)
+    with writing_study(folder) as writer:
+        manifest = read_manifest(folder)
+        with expecting_format(folder):
+            chosen = with_present(manifest, number)
+        earlier = read_spec(folder, chosen)
+        spec = _of_study(earlier, read_spec(folder, manifest))
+        if spec.additions == earlier.additions and records_done(chosen) == len(spec.corpus):
+            writer.commit({**chosen, **put_spec(writer, spec)})
+        else:
+            _grow(writer, earlier, spec, chosen, progress, cluster)
+
+
+def _of_study(version: AnalysisSpec, study: AnalysisSpec) -> AnalysisSpec:
+    """A version's lens with the name and the records that the study has now."""
+    return dataclasses.replace(
+        version, name=study.name, corpus=study.corpus, additions=study.additions
+    )
 
 
 def preview_addition(folder: Path, corpus: Corpus) -> AdditionCounts:

@@ -25,7 +25,10 @@ from aspectlens.store.manifest import (
     records_done,
 )
 from aspectlens.store.state import Addition, AnalysisSpec, StudyState
-from aspectlens.store.updates import began_alike, writing_study
+from aspectlens.store.updates import began_alike, is_version_of, writing_study
+from aspectlens.store.versions import OTHER_VERSIONS, VERSION
+
+_THE_FOLDERS_OWN = ("name", VERSION, OTHER_VERSIONS)
 
 
 def save_study(store: StudyStore, folder: Path) -> None:
@@ -37,12 +40,13 @@ def save_study(store: StudyStore, folder: Path) -> None:
     is_back = origin is not None and origin.folder.resolve() == folder.resolve()
     with writing_study(folder) as writer:
         merge_into_file(folder, mine.log)
-        merged, stored = mine, writer.manifest
+        merged, stored, kept = mine, writer.manifest, {}
         if origin is not None and stored is not None:
             with suppress(DamagedStudyError), expecting_format(folder):
-                if began_alike(mine.spec, stored) and stored["seed"] == mine.spec.seed:
+                if is_version_of(mine.spec, stored) and stored["seed"] == mine.spec.seed:
                     merged = _merged(mine, folder, stored, origin.manifest if is_back else stored)
-        saved = put_state(writer, merged)
+                    kept = {key: stored[key] for key in _THE_FOLDERS_OWN if key in stored}
+        saved = put_state(writer, merged) | kept
         writer.commit(saved)
     is_outdated = merged.spec is not mine.spec or any(
         merged.artifacts.get(name) is not one for name, one in mine.artifacts.items()
@@ -56,7 +60,8 @@ def _merged(mine: StudyState, folder: Path, stored: Manifest, known: Manifest) -
     shared = sum(a == b for a, b in zip(stored["additions"], additions, strict=False))
     lens = stored["lens"]["fingerprint"]
     same_lens = lens == mine.spec.lens.fingerprint
-    lens_is_newer = not same_lens and lens != known["lens"]["fingerprint"]
+    same_version = began_alike(mine.spec, stored)
+    lens_is_newer = not same_version or (not same_lens and lens != known["lens"]["fingerprint"])
     has_all_records = (
         shared == len(stored["additions"])
         and stored["records"] == known["records"]
@@ -76,7 +81,7 @@ def _merged(mine: StudyState, folder: Path, stored: Manifest, known: Manifest) -
         merged = annotate_rest(_with_additions(spec, mine.spec), None, no_progress)
     # An artifact refers to rows, so it fits only while its records stay in theirs.
     rows_stay = merged.spec.additions[: len(additions)] == mine.spec.additions
-    artifacts = dict(mine.artifacts) if rows_stay else {}
+    artifacts = dict(mine.artifacts) if rows_stay and same_version else {}
     newer = {
         name: files
         for name, files in stored["attachments"].items()

@@ -162,6 +162,20 @@ def locked(folder: Path, name: str, seconds: float) -> Iterator[None]:
         lock.release()
 
 
+def erase(folder: Path) -> None:
+    """Remove a study's files, and then its folder unless that holds anything else."""
+    with locked(folder, _LOCK, _LOCK_WAIT_SECONDS), explain_write_errors(folder):
+        data = filter(_is_data_file, (folder / _DATA).glob("*"))
+        for path in (folder / MANIFEST, folder / LOG, *data):
+            path.unlink(missing_ok=True)
+    for name in (_LOCK, LOG_LOCK, *_LEFT_BY_FILE_BROWSERS):
+        with suppress(OSError):
+            (folder / name).unlink()
+    for emptied in (folder / _DATA, folder):
+        with suppress(OSError):
+            emptied.rmdir()
+
+
 def check_writable(folder: Path) -> None:
     """Refuse any place but a study that this version reads, an empty folder or a new one."""
     if not folder.exists() or (folder.is_dir() and _holds_only_leftovers(folder)):

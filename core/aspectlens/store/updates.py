@@ -28,6 +28,7 @@ from aspectlens.store.manifest import (
     read_corpus,
 )
 from aspectlens.store.state import AnalysisSpec, Artifact, StudyState
+from aspectlens.store.versions import all_versions, without_version
 
 
 @contextmanager
@@ -49,11 +50,16 @@ def began_alike(spec: AnalysisSpec, manifest: Manifest) -> bool:
     return bool(same_lens and manifest["additions"][0] == asdict(spec.additions[0]))
 
 
+def is_version_of(spec: AnalysisSpec, manifest: Manifest) -> bool:
+    """Whether this is the stored study, even if another of its versions is now the present one."""
+    return any(began_alike(spec, one) for one in all_versions(manifest))
+
+
 def prepare_log(folder: Path, spec: AnalysisSpec) -> None:
     """Fail if the study was moved, deleted or replaced, so that its user learns of that."""
     manifest = read_manifest(folder)
     with expecting_format(folder):
-        if not began_alike(spec, manifest):
+        if not is_version_of(spec, manifest):
             raise _another_study(folder)
     check_has_log(folder, manifest)
     if manifest["format_version"] < FORMAT_VERSION:
@@ -100,9 +106,22 @@ def update_lens(folder: Path, earlier: AnalysisSpec, state: StudyState) -> Manif
         if len(manifest["additions"]) > len(earlier.additions):
             raise InputError(f"Records were added to {folder} meanwhile. Open it and try again.")
         results = {"shards": put_annotations(writer, state.annotations), "maps": {}}
-        changed = put_spec(writer, state.spec) | results
+        changed = put_spec(writer, state.spec) | results | {"name": manifest["name"]}
         writer.commit(manifest | changed)
     return changed
+
+
+def update_name(folder: Path, name: str) -> None:
+    read_manifest(folder)
+    with writing_study(folder) as writer:
+        writer.commit({**read_manifest(folder), "name": name})
+
+
+def delete_version(folder: Path, number: int) -> None:
+    """Remove a version's lens and results. The records and the decisions stay."""
+    read_manifest(folder)
+    with writing_study(folder) as writer, expecting_format(folder):
+        writer.commit(without_version(read_manifest(folder), number))
 
 
 @contextmanager
