@@ -11,9 +11,10 @@ from aspectlens.study import view_of
 from pages.shared import state
 from pages.shared.answer_desk import show_desk
 from pages.shared.corrected_shares import show_corrected_shares
+from pages.shared.downloads import download
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.lens_versions import show_learning_from_answers
-from pages.shared.widgets import download, kept, notice, small, switch
+from pages.shared.widgets import kept, notice, small, switch
 
 _MORE = 50
 
@@ -39,7 +40,7 @@ def show_audit(study: Study) -> None:
     show_corrected_shares(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("How often the lens is right", anchor=False)
-        download("accuracy", table=study.accuracy)
+        download("accuracy", table=study.accuracy, reach="whole study")
     small(f"{wording.verdict(view)} {wording.ABOUT_ACCURACY}")
     st.html(wording.as_html_table(view, wording.accuracy_in_words(view)))
 

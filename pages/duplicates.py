@@ -11,10 +11,11 @@ from aspectlens.features.duplicates.recheck import describe_offer, proposed
 from aspectlens.store.log import DUPLICATES
 from aspectlens.study import view_of
 from pages.shared import state
+from pages.shared.downloads import download
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.duplicates import APART, DOUBTFUL, MERGED, desk
 from pages.shared.watcher import latest_step
-from pages.shared.widgets import asset, component, download, kept, notice, small, switch
+from pages.shared.widgets import asset, component, kept, notice, small, switch
 
 _KEY = "pair desk"
 _NONE_LISTED = {
@@ -84,7 +85,7 @@ def show_pairs(study: Study) -> None:
             **kept("pair search"),
         ).strip()
         pairs = matching(study, lists[chosen], query)
-        download(chosen.lower().replace(" ", "-"), table=lambda: pairs)
+        download("pairs", chosen, query, table=lambda: pairs, reach="whole study")
     tally = f"{len(lists[DOUBTFUL]):,} to judge · {len(lists[MERGED]):,} merged · Saved"
     empty = "No pair in this list has that title or id." if query else _NONE_LISTED[chosen]
     data = {

@@ -6,21 +6,21 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.display.prose import counted
-from aspectlens.export.csv import to_csv
 from aspectlens.features.characteristics import included
 from aspectlens.features.evidence_map import MAP_SIZE, markup, wording
 from aspectlens.features.evidence_map.counts import EvidenceMap, full_name
 from aspectlens.features.evidence_map.marks import DESIGN, DIRECTION
-from aspectlens.features.evidence_map.plots import evidence_figure
+from aspectlens.features.evidence_map.plots import evidence_figure, evidence_pages
 from aspectlens.features.evidence_map.protocol import PROTOCOL, as_lines
 from aspectlens.study import view_of
 from pages.shared import state
+from pages.shared.downloads import csv_offer, download
 from pages.shared.filters import filtered_ids, select
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup.evidence import cell_studies
 from pages.shared.on_request import Request
 from pages.shared.watcher import latest_step
-from pages.shared.widgets import clickable, download, kept, label, notice, scroll_to, small, switch
+from pages.shared.widgets import clickable, kept, label, notice, scroll_to, small, switch
 
 _VIEWS = {"Design and size": DESIGN, "Direction": DIRECTION}
 _STUDIES_LISTED, _NAMES_LISTED = 100, 40
@@ -167,10 +167,11 @@ with frame("Evidence", "What has been tested, and with what result? Click a cell
         if evidence.rows and evidence.columns:
             with controls:
                 st.space("stretch")
-                members = "Studies and sentences as CSV", lambda: to_csv(evidence.members())
+                members = csv_offer("Studies and sentences as CSV", evidence.members)
                 download(
                     "evidence-map" if view == DESIGN else "evidence-direction",
                     figure=partial(evidence_figure, evidence, view),
+                    pages=partial(evidence_pages, evidence, view),
                     table=evidence.table,
                     others={"members.csv": members},
                 )

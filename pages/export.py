@@ -6,9 +6,11 @@ from aspectlens import Study
 from aspectlens._util.progress import Progress
 from aspectlens.figures.bundle import bundle_zip, methods_paragraph
 from pages.shared import state, work
+from pages.shared.downloads import file_name
 from pages.shared.filters import filter_in_words, filtered_ids
 from pages.shared.frame import frame, require_study
 from pages.shared.on_request import Request
+from pages.shared.smoothing import smoothing
 
 _CONTENTS = """
 - **A one-page brief** of complaints, praise and their cost, where the texts are reviews
@@ -35,7 +37,7 @@ def offer_bundle(study: Study, ids: list[str] | None, window: int) -> None:
         st.download_button(
             f"Download the bundle ({len(bundle) / 1e6:.1f} MB)",
             lambda: bundle,
-            file_name="aspectlens-bundle.zip",
+            file_name=file_name("bundle", "zip", "whole study" if ids is None else "filtered"),
             icon=":material/download:",
             type="primary",
             on_click="ignore",
@@ -55,11 +57,11 @@ with frame("Export", "What goes into the paper, or to a colleague? All of it, in
         if len(passing) < everything:
             scopes = [f"The {len(passing):,} filtered texts", f"All {everything:,} texts"]
             ids = passing if st.radio("Export", scopes) == scopes[0] else None
-        window = state.recall("window", 5)
+        window = smoothing(study)
         offer_bundle(study, ids, window)
     with methods, st.container(key="prose"):
         st.subheader("Methods paragraph", anchor=False)
-        paragraph = methods_paragraph(study, ids=ids, window=window)
+        paragraph = methods_paragraph(study, ids=ids, window=window, selection=filter_in_words())
         st.code(paragraph, language=None, wrap_lines=True)
         with st.expander("The import report"):
             st.code(str(study.report), language=None, wrap_lines=True)

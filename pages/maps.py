@@ -15,11 +15,12 @@ from aspectlens.figures.map_data import map_data
 from aspectlens.lenses.protocol import SENTIMENT_SPACE
 from aspectlens.study import view_of
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, select
 from pages.shared.frame import frame, require_study
 from pages.shared.headlines import show_region_headlines
 from pages.shared.markup.maps import companion_map
-from pages.shared.widgets import clickable, download, kept, notice, optional_choice, small
+from pages.shared.widgets import clickable, kept, notice, optional_choice, small
 
 _TOOLS = {
     "displaylogo": False,
@@ -117,7 +118,8 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
         )
         if st.button(f"Read {len(ids):,}", icon=":material/ink_highlighter:", disabled=not ids):
             state.go_to("read")
-        download("map", figure=lambda: printed.map_figure(data), table=lambda: data.points)
+        about = aspect, color_by and f"by {color_by}"
+        download("map", *about, figure=lambda: printed.map_figure(data), table=lambda: data.points)
     main, side = st.columns([3, 1], gap="medium")
     with main:
         show_live_map(study, data)

@@ -1,7 +1,5 @@
 """What is said of each aspect, and where? For trials: what has been studied, and what has not?"""
 
-from functools import partial
-
 import streamlit as st
 
 from aspectlens import Study
@@ -11,18 +9,23 @@ from aspectlens.features.audit.wording import is_checked
 from aspectlens.features.matrix import default_sides
 from aspectlens.features.matrix.cells import cell_of
 from aspectlens.features.matrix.counts import Matrix
-from aspectlens.figures import printed
 from aspectlens.store.log import GROUP_EDITS
 from aspectlens.study import view_of
 from pages.shared import state
 from pages.shared.corrected_shares import offer_check, show_corrected_shares
 from pages.shared.filters import filtered_ids, select, varied_columns
 from pages.shared.frame import frame, plain_errors, require_study
-from pages.shared.heat_maps import ask_for_period, exact_switch, show_heat_map, show_trend_heading
+from pages.shared.heat_maps import (
+    ask_for_period,
+    download_heat_map,
+    exact_switch,
+    show_heat_map,
+    show_trend_heading,
+    show_trend_panels,
+)
 from pages.shared.markup.matrix import cell_texts, term_chips
-from pages.shared.markup.trends import trend_panels
 from pages.shared.watcher import latest_step
-from pages.shared.widgets import clickable, download, kept, label, notice, scroll_to, small
+from pages.shared.widgets import clickable, kept, label, notice, scroll_to, small
 
 _TEXTS_LISTED = 30
 _TERMS_LISTED = 40
@@ -116,9 +119,8 @@ def show_cell(study: Study, matrix: Matrix, row: int, column: int) -> None:
 
 
 def show_trends(study: Study, matrix: Matrix) -> None:
-    show_trend_heading(matrix, "trend")
     headings = {aspect: aspect_key(study.aspects, aspect) for aspect in matrix.rows.labels}
-    clickable(trend_panels(matrix, headings), key="trends")
+    show_trend_panels("trend", matrix, headings, show_trend_heading(matrix))
 
 
 def show_editor(study: Study) -> None:
@@ -182,8 +184,7 @@ with frame("Matrix", f"{question} Click a cell for its texts."):
         if matrix is not None and matrix.totals.size:
             exact = matrix.kind != "metadata" or exact_switch()
             st.space("stretch")
-            name = "gap-map" if matrix.kind == "gaps" else "matrix"
-            download(name, figure=partial(printed.matrix_figure, matrix), table=matrix.table)
+            download_heat_map("gap-map" if matrix.kind == "gaps" else "matrix", matrix, exact)
     if matrix is None:
         notice(
             "There is nothing to split the aspects by. Add sentiments to the lens, "

@@ -15,6 +15,7 @@ from aspectlens.features.highlights.shading import highlighted_html
 from aspectlens.figures import printed
 from aspectlens.study import view_of
 from pages.shared import state
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.texts import (
@@ -24,7 +25,8 @@ from pages.shared.markup.texts import (
     phrases_of,
     similarity_meters,
 )
-from pages.shared.widgets import clickable, download, kept, small, switch
+from pages.shared.smoothing import smoothing
+from pages.shared.widgets import clickable, kept, small, switch
 
 _PER_ASPECT, _CONTRAST, _COMPARE = "Alike, per aspect", "Alike and different", "Compare two"
 _MOST_LISTED = 300  # Every option is sent again on each click.
@@ -115,7 +117,9 @@ def show_contrast(study: Study, query: Query, bar: DeltaGenerator) -> None:
 def show_cards(study: Study, html: str, table: pd.DataFrame, bar: DeltaGenerator) -> None:
     action, text_id = clickable(html, key="neighbor cards", on_click=follow_card)
     with bar:
-        download("neighbors", table=lambda: table.merge(study.table[["id", "title"]], on="id"))
+        start = "a pasted text" if state.recall("paste") else state.recall("text")
+        titles = study.table[["id", "title"]]
+        download("neighbors", f"of {start}", table=lambda: table.merge(titles, on="id"))
     if action == "read":
         state.read_text(text_id)
 
@@ -148,10 +152,12 @@ def show_comparison(study: Study, ids: list[str]) -> None:
                 small(details(study.record(text_id)))
                 download(
                     f"compared-text-{side + 1}",
-                    figure=partial(printed.text_figure, study, text_id),
+                    text_id,
+                    figure=partial(printed.text_figure, study, text_id, window=smoothing(study)),
                     table=lambda: similarity.assign(first=first, second=second),
+                    reach="one text",
                 )
-            st.html(highlighted_html(view_of(study), text_id))
+            st.html(highlighted_html(view_of(study), text_id, window=smoothing(study)))
 
 
 with frame("Neighbours", "Which texts are alike in one aspect, and different in another?"):

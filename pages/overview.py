@@ -8,6 +8,7 @@ from aspectlens.features.overview import Overview, check_lens, markup, overview
 from aspectlens.features.overview.parts import Number
 from aspectlens.study import store_of
 from pages.shared import state, work
+from pages.shared.downloads import file_name
 from pages.shared.filters import filter_in_words, filtered_ids, select
 from pages.shared.frame import frame, plain_errors, require_study
 from pages.shared.markup.overview import counted_texts
@@ -63,7 +64,7 @@ with frame("Overview", f"{_QUESTION} Click a number for its texts."):
         st.download_button(
             "Download the brief",
             found.to_pdf,
-            "brief.pdf",
+            file_name("brief", "pdf"),
             icon=":material/download:",
             on_click="ignore",
             help="This page as a one-page PDF.",

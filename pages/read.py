@@ -4,9 +4,11 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.corpus.describe import details
-from aspectlens.figures import printed
+from aspectlens.features.highlights.plots import text_figure
+from aspectlens.study import view_of
 from pages.shared.connectives import connectives_switch, show_text_with_connectives
 from pages.shared.corrector import show_correctable
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.findings import findings_of, show_findings
 from pages.shared.frame import frame, require_study
@@ -15,36 +17,36 @@ from pages.shared.markup import texts
 from pages.shared.markup.findings import sentence_numbers
 from pages.shared.markup.topics import sentence_topics, text_topics
 from pages.shared.quotes import show_quoted
+from pages.shared.smoothing import ask_for_smoothing
 from pages.shared.text_list import pick_text
-from pages.shared.widgets import download, kept, label, notice, small, switch, use_stylesheet
+from pages.shared.widgets import kept, label, notice, small, switch, use_stylesheet
 
 _LAYOUTS = {"Overlaid": texts.overlaid, "Side by side": texts.side_by_side}
 
 
 def show_text(study: Study, text_id: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (bar := st.container(horizontal=True, vertical_alignment="center")):
         layout = switch("Aspects", list(_LAYOUTS), **kept("layout"))
         with_connectives = connectives_switch()
         st.space("stretch")
         with st.popover("Shading"):
-            window = st.select_slider(
-                "Smoothing, in words",
-                [1, 3, 5, 7, 9],
-                3 if study.lens.has_opinions else 5,  # A keyword lens has shorter phrases.
-                width=220,
-                **kept("window"),
-            )
-        download(
-            "highlighted-text",
-            figure=lambda: printed.text_figure(
-                study, text_id, window=window, side_by_side=layout != "Overlaid"
-            ),
-            table=lambda: study.spans(ids=[text_id]),
-        )
+            window = ask_for_smoothing(study)
     record = study.record(text_id)
     small(details(record) + ("" if record["text"] else " · read by its title alone"))
     found = findings_of(study, text_id)
-    if not (with_connectives and show_text_with_connectives(study, text_id, window)):
+    boxed = show_text_with_connectives(study, text_id, window) if with_connectives else None
+    with bar:
+        apart = boxed is None and layout != "Overlaid"
+        download(
+            "highlighted-text",
+            text_id,
+            figure=lambda: text_figure(
+                view_of(study), text_id, window=window, side_by_side=apart, boxed=boxed or ()
+            ),
+            table=lambda: study.spans(ids=[text_id]),
+            reach="one text",
+        )
+    if boxed is None:
         notes = None if found is None else sentence_numbers(found)
         show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window, notes))
     if found is not None:
@@ -68,7 +70,7 @@ def show_text_topics(study: Study, text_id: str) -> None:
                 found = study.sentence_topics(text_id)
             st.html(sentence_topics(found))
         with bar:
-            download("text-topics", table=lambda: found)
+            download("text-topics", text_id, table=lambda: found, reach="one text")
 
 
 with frame("Read", "Where does each text talk about each aspect? Move with ← and →."):

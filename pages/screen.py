@@ -3,7 +3,6 @@
 import streamlit as st
 
 from aspectlens import Study
-from aspectlens.export.csv import to_csv
 from aspectlens.export.ris import marked_ris
 from aspectlens.features.history import waiting_notes
 from aspectlens.features.screening import decisions_with_records, marked_table, screening_ids
@@ -12,11 +11,12 @@ from aspectlens.features.screening.ledger import ABSTRACT, FULL_TEXT, ledger
 from aspectlens.features.screening.marking import screener_name
 from aspectlens.study import blind, view_of
 from pages.shared import state
+from pages.shared.downloads import Offer, csv_offer, download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.screening_desk import SETTLING, Desk, show_desk
 from pages.shared.screening_progress import show_progress
-from pages.shared.widgets import download, kept, notice, small, switch
+from pages.shared.widgets import kept, notice, small, switch
 
 _TASKS = {"Abstracts": ABSTRACT, "Full texts": FULL_TEXT, "Conflicts": SETTLING, "Progress": None}
 
@@ -73,8 +73,10 @@ def offer_downloads(study: Study, ids: list[str]) -> None:
         "screening",
         table=lambda: marked_table(view, ids),
         others={
-            "ris": ("Records as RIS", lambda: marked_ris(view, ids)),
-            "decisions.csv": ("Decisions as CSV", lambda: to_csv(decisions_with_records(view))),
+            "ris": Offer("Records as RIS", lambda _: marked_ris(view, ids)),
+            "decisions.csv": csv_offer(
+                "Decisions as CSV", lambda: decisions_with_records(view), "whole study"
+            ),
         },
     )
 

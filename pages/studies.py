@@ -7,6 +7,7 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.corpus.describe import headline
+from aspectlens.display.coverage import Coverage
 from aspectlens.export.table_one import FORMATS
 from aspectlens.features.characteristics import (
     edited_cells,
@@ -19,11 +20,12 @@ from aspectlens.features.characteristics.edits import CHARACTERISTICS, STUDY
 from aspectlens.features.characteristics.table_one import HEADINGS, describe_extent, table_one
 from aspectlens.study import view_of
 from pages.shared import state
+from pages.shared.downloads import Offer, download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup.studies import reports_html, sentences_html, studies_html
 from pages.shared.watcher import latest_step
-from pages.shared.widgets import clickable, download, kept, label, small, switch, use_stylesheet
+from pages.shared.widgets import clickable, kept, label, small, switch, use_stylesheet
 
 _STUDIES_AT_ONCE = 20
 _MOST_CHOICES = 5_000
@@ -53,8 +55,8 @@ def offer_undo(study: Study) -> None:
         st.rerun()
 
 
-def as_file(study: Study, ids: list[str], suffix: str) -> bytes:
-    return FORMATS[suffix](table_one(view_of(study), ids))
+def as_file(study: Study, ids: list[str], suffix: str, coverage: Coverage) -> bytes:
+    return FORMATS[suffix](table_one(view_of(study), ids), coverage)
 
 
 def choose_page(reports: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -149,7 +151,8 @@ with frame(
         st.space("stretch")
         offer_undo(study)
         files = {
-            suffix: (name, partial(as_file, study, ids, suffix)) for suffix, name in _FILES.items()
+            suffix: Offer(name, partial(as_file, study, ids, suffix))
+            for suffix, name in _FILES.items()
         }
         download("table-1", others=files)
     if not ids:

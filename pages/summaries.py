@@ -1,6 +1,7 @@
 """What do these texts say, in their own words?"""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,9 +9,10 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens._util.progress import Progress
+from aspectlens.display.prose import abridged
 from aspectlens.features.reviewer_bias import about_reviewers
 from aspectlens.features.reviewer_bias.plots import leniency_bars, leniency_figure
-from aspectlens.features.summaries.plots import summaries_figure
+from aspectlens.features.summaries.plots import summaries_figure, summary_pages
 from aspectlens.features.summaries.sections import (
     Section,
     as_table,
@@ -24,13 +26,14 @@ from aspectlens.features.summaries.sections import (
 from aspectlens.study import view_of
 from pages.shared import state
 from pages.shared.abstractive import show_written
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.headlines import show_headlines
 from pages.shared.on_request import Request
 from pages.shared.quotes import show_cards
 from pages.shared.themes import ensure_themes
-from pages.shared.widgets import download, kept, label, notice, optional_choice, small, switch
+from pages.shared.widgets import kept, label, notice, optional_choice, small, switch
 
 _MOST_CHOICES = 1_000
 _THE_REST = "the other texts"
@@ -45,6 +48,11 @@ class SummaryOptions(NamedTuple):
     aspect: str | None
     keywords: str | None
     words: int
+
+    def __str__(self) -> str:
+        about = f" on {self.aspect}" if self.aspect else ""
+        steered = f", with the keywords “{abridged(self.keywords, 120)}”" if self.keywords else ""
+        return f"Summaries{about} in up to {self.words} words{steered}."
 
 
 def ask(study: Study) -> SummaryOptions:
@@ -61,7 +69,11 @@ def ask(study: Study) -> SummaryOptions:
 
 
 def show(
-    study: Study, question: tuple[Hashable, ...], find: Callable[[Progress], list[Section]]
+    study: Study,
+    options: SummaryOptions,
+    kind: str,
+    question: tuple[Hashable, ...],
+    find: Callable[[Progress], list[Section]],
 ) -> None:
     def choose(progress: Progress) -> list[Section]:
         progress("Choosing quotes", 0, 1)
@@ -69,7 +81,7 @@ def show(
 
     if not (study.pending or ensure_themes(study)):
         return
-    request = Request("summaries", (state.study_version(), *question), choose)
+    request = Request("summaries", (state.study_version(), options, kind, *question), choose)
     if (sections := request.answer_at_once()) == []:
         notice("None of these texts has a value in that column. Choose another.")
     elif sections:
@@ -79,7 +91,10 @@ def show(
             small(" ".join([_HOW, *[_HOW_COUNTS] * counts, *[_WHOSE_SHARES] * shares]))
             download(
                 "summaries",
-                figure=lambda: summaries_figure(sections, study.lens.sentiments),
+                options.aspect,
+                kind,
+                figure=partial(summaries_figure, sections, study.lens.sentiments, str(options)),
+                pages=partial(summary_pages, sections, study.lens.sentiments, str(options)),
                 table=lambda: as_table(sections),
             )
         show_cards(study, sections)
@@ -105,7 +120,7 @@ def show_overview(study: Study, ids: list[str]) -> None:
         summary = study.summarize(aspect, words=words, keywords=keywords, ids=ids)
         return [Section(aspect, summary, aspect)]
 
-    show(study, ("overview", options, column, *ids), find)
+    show(study, options, f"by {column}" if column else "", tuple(ids), find)
 
 
 def show_contrast(study: Study, ids: list[str]) -> None:
@@ -129,7 +144,7 @@ def show_contrast(study: Study, ids: list[str]) -> None:
         apart = study.contrast(ids, aspect, words=words, keywords=keywords, category=column)
         return [Section("What sets these texts apart", apart)]
 
-    show(study, ("contrast", options, column, *ids), find)
+    show(study, options, "set apart", (column, *ids), find)
 
 
 def show_comparison(study: Study, ids: list[str]) -> None:
@@ -160,7 +175,7 @@ def show_comparison(study: Study, ids: list[str]) -> None:
         "length and the number of tests. With no quote, no difference is clear. Groups of under "
         "20 texts are not tested."
     )
-    show(study, ("comparison", options, column, a, b, *ids), find)
+    show(study, options, f"{a} against {b}", (column, *ids), find)
 
 
 def show_reviewers(study: Study, ids: list[str]) -> None:
@@ -177,7 +192,9 @@ def show_reviewers(study: Study, ids: list[str]) -> None:
         aspect, keywords, words = options = ask(study)
     show(
         study,
-        ("reviewers", options, *ids),
+        options,
+        "harsh and lenient",
+        tuple(ids),
         lambda progress: per_leniency(view_of(study), ids, words, aspect, keywords),
     )
     reviewers, items = study.reviewers(ids=ids), study.item_ratings(ids=ids)

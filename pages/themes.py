@@ -11,6 +11,7 @@ from aspectlens.features.themes.clauses import complaint_of
 from aspectlens.features.themes.stored import finds_themes
 from aspectlens.study import view_of
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, select
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.themes import NO_ASPECT, aspect_label, clause_list, share, theme_table
@@ -18,7 +19,7 @@ from pages.shared.quotes import open_quote
 from pages.shared.theme_editor import edit_menu
 from pages.shared.theme_trends import ThemeTrends
 from pages.shared.themes import ensure_themes
-from pages.shared.widgets import clickable, download, kept, optional_choice, small, switch
+from pages.shared.widgets import clickable, kept, optional_choice, small, switch
 
 _THEMES_AT_FIRST = 30
 _CLAUSES_A_PAGE = 100
@@ -41,7 +42,7 @@ def show_themes(study: Study, counts: pd.DataFrame, ids: list[str]) -> None:
             own = own[own["aspect"] == (aspect if aspect in study.aspects else "")]
         st.space("stretch")
         edit_menu(study, own["theme"].tolist())
-        download("themes", table=lambda: own)
+        download("themes", sentiment, aspect, table=lambda: own)
     if own.empty:
         raise nothing_to_show(
             "These texts have no such theme. One needs at least three texts that make the same "
@@ -81,7 +82,7 @@ def show_theme(study: Study, theme: pd.Series, ids: list[str]) -> None:
             select(clauses["id"].unique().tolist(), f"the theme “{name}”")
             state.read_text(clauses["id"].iloc[0])
         edit_menu(study, [name], [name], on_rename=lambda new: state.keep(_OPEN, new))
-        download("theme-clauses", table=lambda: clauses)
+        download("theme-clauses", name, table=lambda: clauses)
     st.html(
         f'<h2 class="al-theme-name" dir="auto">{as_html(name)}</h2><p class="al-small">'
         f"{aspect_label(study, theme['aspect'])} · {as_html(theme['sentiment'])} · "

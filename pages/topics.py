@@ -7,22 +7,28 @@ from aspectlens.display.html import as_html
 from aspectlens.display.prose import counted
 from aspectlens.features.filters import topic_facet
 from aspectlens.features.matrix.counts import Matrix
+from aspectlens.features.matrix.trend_plot import by_movement
 from aspectlens.features.topics.fitting import FEWEST_TOPICS, MOST_TOPICS, suggest_k
 from aspectlens.features.topics.model import describe_topics
 from aspectlens.features.topics.plots import topic_sizes_figure
-from aspectlens.figures import printed
 from aspectlens.lenses.keywords.definition import format_keywords
 from aspectlens.study import view_of
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, select, varied_columns
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
-from pages.shared.heat_maps import ask_for_period, exact_switch, show_heat_map, show_trend_heading
+from pages.shared.heat_maps import (
+    ask_for_period,
+    download_heat_map,
+    exact_switch,
+    show_heat_map,
+    show_trend_heading,
+    show_trend_panels,
+)
 from pages.shared.language_model import show_language_model
 from pages.shared.markup.topics import topic_cards
-from pages.shared.markup.trends import trend_panels
 from pages.shared.widgets import (
     clickable,
-    download,
     kept,
     notice,
     optional_choice,
@@ -102,7 +108,12 @@ def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
             state.go_to("maps")
         st.space("stretch")
         title = describe_topics(topics)
-        download("topics", figure=lambda: topic_sizes_figure(table, title), table=lambda: table)
+        download(
+            "topics",
+            topics.aspect,
+            figure=lambda: topic_sizes_figure(table, title),
+            table=lambda: table,
+        )
     with st.container(), plain_errors():
         if to_lens:
             open_as_lens(study, topics, chosen)
@@ -137,7 +148,7 @@ def show_spread(study: Study, ids: list[str]) -> None:
         matrix = study.topic_matrix(by, period=ask_for_period(metadata[by]), ids=ids)
         exact = exact_switch()
         st.space("stretch")
-        download("topic-spread", figure=lambda: printed.matrix_figure(matrix), table=matrix.table)
+        download_heat_map("spread", matrix, exact)
     if cell := show_heat_map(study, matrix, "topic spread", exact)[1]:
         row, column = map(int, cell.split())
         name, heading = matrix.rows.labels[row], matrix.columns.labels[column]
@@ -148,12 +159,11 @@ def show_spread(study: Study, ids: list[str]) -> None:
 
 
 def show_trends(matrix: Matrix) -> None:
-    show_trend_heading(matrix, "topic-trend", "The topics that move most come first. ")
-    moving = matrix.trends().sort_values("z", key=abs, ascending=False, kind="stable")
-    offered: list[str] = moving["row"].tolist()
+    bar = show_trend_heading(matrix, "The topics that move most come first. ")
+    offered = by_movement(matrix)
     names = st.multiselect("Topics shown", offered, offered[:_CHARTS])
     headings = {name: f"<b>{as_html(name)}</b>" for name in names}
-    clickable(trend_panels(matrix, headings), key="trends")
+    show_trend_panels("topic-trend", matrix, headings, bar)
 
 
 with frame("Topics", "What are these texts about? For when you do not yet know what to look for."):

@@ -9,11 +9,12 @@ from aspectlens import Study
 from aspectlens.figures import printed
 from pages.shared import state
 from pages.shared.connectives import show_frequencies
+from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, search_for
 from pages.shared.frame import frame, require_study
 from pages.shared.joint_topics import show_joint_topics
 from pages.shared.markup import words
-from pages.shared.widgets import clickable, download, kept, switch
+from pages.shared.widgets import clickable, kept, switch
 
 _TOP, _JOINT, _CONNECTIVES = "Top words", "Praise and blame", "Connectives"
 

@@ -8,10 +8,11 @@ from aspectlens import Study
 from aspectlens._util.progress import Progress
 from aspectlens.display.prose import counted
 from aspectlens.features.abstractive import DEFAULT_MODEL, FEWEST_WORDS, MOST_WORDS, WrittenSummary
+from pages.shared.downloads import download
 from pages.shared.markup.summaries import written_beside_sources
 from pages.shared.on_request import Request
 from pages.shared.quotes import open_quote
-from pages.shared.widgets import clickable, download, kept, notice, optional_choice, small
+from pages.shared.widgets import clickable, kept, notice, optional_choice, small
 
 _MODELS = [DEFAULT_MODEL, "google/flan-t5-base", "google-t5/t5-small"]
 

@@ -3,10 +3,13 @@
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.features.connectives.labelled import PLAIN_NAMES
+from aspectlens.features.highlights.plots import Boxed
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.filters import search_for
 from pages.shared.markup.connectives import frequency_table, pointing_styles, text_with_connectives
-from pages.shared.widgets import clickable, download, kept, small, use_stylesheet
+from pages.shared.widgets import clickable, kept, small, use_stylesheet
 
 
 def connectives_switch() -> bool:
@@ -17,17 +20,18 @@ def connectives_switch() -> bool:
     )
 
 
-def show_text_with_connectives(study: Study, text_id: str, window: int) -> bool:
-    """The text with its connectives. Returns False if they are not ready to be shown."""
+def show_text_with_connectives(study: Study, text_id: str, window: int) -> list[Boxed] | None:
+    """The text with its connectives. Returns them for print, or None if they are not ready."""
     if not work.ensure_connectives(study):
-        return False
+        return None
     sense = state.recall("sense")
     found = study.connectives(sense, sense and state.recall("sense aspect"), ids=[text_id])
     use_stylesheet("connectives.css", pointing_styles(len(found)))
     st.html(text_with_connectives(study, text_id, found, window))
     which = "Only the connectives that pass the filter are marked. " if sense else ""
     small(f"{which}Point at a connective to see its two clauses, which are found by rules.")
-    return True
+    text, places = study.record(text_id)["text"], found[["start", "end", "sense"]].to_numpy()
+    return [Boxed(a, b, f"{text[a:b]} ({PLAIN_NAMES[sense]})") for a, b, sense in places]
 
 
 def show_frequencies(study: Study, ids: list[str]) -> None:

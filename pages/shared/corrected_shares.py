@@ -6,14 +6,20 @@ from aspectlens import Study
 from aspectlens.features.audit import share_table, wording
 from aspectlens.study import view_of
 from pages.shared import state
-from pages.shared.widgets import download, notice, small
+from pages.shared.downloads import download
+from pages.shared.widgets import notice, small
 
 
 def show_corrected_shares(study: Study) -> None:
     view = view_of(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Corrected shares of the whole study", anchor=False)
-        download("estimates", figure=study.matplotlib.estimates, table=lambda: share_table(view))
+        download(
+            "estimates",
+            figure=study.matplotlib.estimates,
+            table=lambda: share_table(view),
+            reach="whole study",
+        )
     small(wording.status(view))
     st.html(wording.as_html_table(view, wording.shares_in_words(view)))
 

@@ -6,8 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.display.coverage import Coverage
 from aspectlens.features.connectives.labelled import KINDS_OF_SENSE
 from aspectlens.features.filters import is_ordered, wording
+from aspectlens.study import view_of
 from pages.shared import state, work
 from pages.shared.frame import nothing_to_show
 from pages.shared.widgets import kept, label, optional_choice, small
@@ -38,6 +40,7 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
     statements = f"statements of {sense}{f' about {about}' if about else ''}" if sense else ""
     selected = "" if selection is None else f"selected: {state.recall('selection source')}"
     state.keep("filter", wording.filter_in_words(query, aspect, where, statements, selected))
+    state.keep("passing", len(ids))
     with outcome:
         label(f"{len(ids):,} of {len(study.filter()):,} texts")
         if selection is not None:
@@ -59,6 +62,13 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
 def filter_in_words() -> str:
     """What `filtered_ids` has just kept, or nothing if it kept every text."""
     return str(state.recall("filter", ""))
+
+
+def coverage(study: Study) -> Coverage:
+    """What every download says of its texts."""
+    available = int(view_of(study).shown.sum())
+    passing = state.recall("passing", available) if filter_in_words() else available
+    return Coverage.of(passing, available, filter_in_words())
 
 
 def varied_columns(table: pd.DataFrame) -> list[str]:

@@ -12,9 +12,10 @@ from aspectlens.features.findings.finding import EFFECTS
 from aspectlens.features.findings.sentences import sentence_places
 from aspectlens.study import view_of
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.markup.findings import findings_table
 from pages.shared.watcher import latest_step
-from pages.shared.widgets import clickable, download, label, notice, small, use_stylesheet
+from pages.shared.widgets import clickable, label, notice, small, use_stylesheet
 
 _LONGEST_CHOICE = 110
 _CHANGED = "That was not saved. The findings have changed in another tab: check them first."
@@ -42,7 +43,7 @@ def show_findings(study: Study, text_id: str, found: pd.DataFrame) -> None:
                     on_click=shown.change,
                     args=[verb],
                 )
-            download("findings", table=lambda: found)
+            download("findings", text_id, table=lambda: found, reach="one text")
         if error := state.recall("finding error"):
             state.keep("finding error", None)
             notice(error, "error")

@@ -8,10 +8,11 @@ from aspectlens.display.prose import counted
 from aspectlens.features.maps import MapData
 from aspectlens.features.stories.grouping import LIKENESS, has_dates
 from pages.shared import state
+from pages.shared.downloads import download
 from pages.shared.filters import select
 from pages.shared.markup.stories import story_cards
 from pages.shared.on_request import Request
-from pages.shared.widgets import clickable, download, kept, notice, small
+from pages.shared.widgets import clickable, kept, notice, small
 
 _GROUPINGS = {"Stories": LIKENESS, "Narrow stories": 0.7, "Broad themes": 0.4, "One story": 0}
 _ON_A_PAGE = 20
@@ -100,7 +101,7 @@ def show_region_headlines(study: Study, data: MapData) -> None:
         return
     with bar:
         small(f"Each is a typical title or clause, not the verdict of the whole region. {_HOW}")
-        download("region-headlines", table=lambda: regions)
+        download("region-headlines", data.aspect, table=lambda: regions, reach="whole study")
     sizes = data.points["region"].value_counts().to_dict()
     if (voters := _chosen(story_cards(regions, sizes), regions)) is not None:
         name = voters["region"].iloc[0]

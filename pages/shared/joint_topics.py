@@ -8,9 +8,10 @@ from aspectlens import Study
 from aspectlens.features.joint_topics.plots import topic_plot
 from aspectlens.figures import printed
 from pages.shared import state
+from pages.shared.downloads import download
 from pages.shared.filters import search_for
 from pages.shared.markup.words import joint_term_table
-from pages.shared.widgets import clickable, download, small, use_stylesheet
+from pages.shared.widgets import clickable, small, use_stylesheet
 
 _TERMS_SHOWN = 10
 
@@ -28,7 +29,7 @@ def _show_terms(study: Study) -> None:
             "The terms of each sentiment and aspect, best first. They were learnt with the lens, "
             "so the filters do not change them."
         )
-        download("joint-terms", table=lambda: terms)
+        download("joint-terms", table=lambda: terms, reach="whole study")
     if clicked := clickable(joint_term_table(study, terms), key="joint terms")[1]:
         aspect, term = json.loads(clicked)
         query = f'"{term}"'
@@ -41,7 +42,12 @@ def _show_plot(study: Study) -> None:
     points = study.topic_plot()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Topic plot", anchor=False)
-        download("topic-plot", figure=lambda: printed.topics_figure(points), table=lambda: points)
+        download(
+            "topic-plot",
+            figure=lambda: printed.topics_figure(points),
+            table=lambda: points,
+            reach="whole study",
+        )
     small(
         "Near points are alike in meaning; a star, or joint topic, joins a sentiment and an "
         "aspect. Drag to zoom in, and double-click to zoom out."

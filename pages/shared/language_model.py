@@ -9,9 +9,10 @@ from aspectlens.corpus.describe import headline
 from aspectlens.features.language_model.model import LanguageModel, describe_model
 from aspectlens.features.language_model.settings import PLAIN, SIZES, VARIANTS
 from pages.shared import state, work
+from pages.shared.downloads import download
 from pages.shared.jobs import Jobs
 from pages.shared.markup.language_model import generated_sentences, surprising_sentences
-from pages.shared.widgets import download, kept, label, notice, small
+from pages.shared.widgets import kept, label, notice, small
 
 _TRAININGS = Jobs()
 _MOST_CHOICES = 200
@@ -100,7 +101,7 @@ def _examples(study: Study, model: LanguageModel) -> None:
         else:
             st.html(generated_sentences(examples["generated"]))
     with controls:
-        download("generated-sentences", table=lambda: examples)
+        download("generated-sentences", table=lambda: examples, reach="whole study")
 
 
 def _surprises(study: Study, ids: list[str]) -> None:
@@ -121,4 +122,4 @@ def _surprises(study: Study, ids: list[str]) -> None:
         return
     st.html(surprising_sentences(surprises.nlargest(_SENTENCES_SHOWN, "surprise")))
     small("Bits a word: each bit more is half as likely. The hardest word to predict is bold.")
-    download("surprises", table=lambda: surprises)
+    download("surprises", text_id, table=lambda: surprises, reach="one text")

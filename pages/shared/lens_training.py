@@ -13,11 +13,12 @@ from aspectlens.features.lens_preview import sample_of
 from aspectlens.features.lens_training import TrainingReport, plots, tables, train_lens
 from aspectlens.study import analyze, view_of
 from pages.shared import sources, state, work
+from pages.shared.downloads import download
 from pages.shared.filters import varied_columns
 from pages.shared.frame import nothing_to_show
 from pages.shared.jobs import Jobs
 from pages.shared.markup.lens import sample_texts
-from pages.shared.widgets import download, kept, label, notice, small
+from pages.shared.widgets import kept, label, notice, small
 
 _TRAININGS = Jobs()
 _OWN_COLUMNS = "Columns of these texts"
@@ -104,11 +105,13 @@ def show_lens(corpus: Corpus, lens: Lens) -> None:
         label("How well it tells the aspects apart")
         small(report.cross_auc_meaning)
         st.html(plots.cross_auc_table(report))
-        download("cross-auc", table=lambda: report.cross_auc.reset_index(names="row"))
+        scores = report.cross_auc.reset_index(names="row")
+        download("cross-auc", lens.info.name, table=scores.copy, reach=None)
         label("How the training went")
         small(report.summary)
         st.plotly_chart(plots.live_losses(report), config={"displayModeBar": False})
-        download("loss", figure=partial(plots.losses_figure, report), table=report.losses.copy)
+        draw = partial(plots.losses_figure, report)
+        download("loss", lens.info.name, figure=draw, table=report.losses.copy, reach=None)
     label("How it reads these texts")
     st.html(_samples(sample_of(corpus), lens.info.fingerprint, lens))
 

@@ -26,6 +26,7 @@ from aspectlens.store.log import MARKS, REDO, UNDO, Entry
 from aspectlens.study import store_of, view_of
 from pages.shared import state
 from pages.shared.markup.screening import card, criteria_panel
+from pages.shared.smoothing import smoothing
 from pages.shared.widgets import asset, component
 
 SETTLING = "settling"  # a task besides the two stages
@@ -108,7 +109,7 @@ def show_desk(desk: Desk, ids: list[str]) -> None:
     with_cards = dict.fromkeys([*held, *list(queue)[:_CARDS_AHEAD], *behind])
     named = dict.fromkeys([*listed, *held, *queue, *touched])
     records = study.table[study.table["id"].isin(list(named))].to_dict("records")
-    window, given = state.recall("window", 5), [one.mark for one in marks.values()]
+    window, given = smoothing(study), [one.mark for one in marks.values()]
     reasons = [[str(key), reason] for key, reason in enumerate(study.reasons, start=1)]
     data = {
         "study": state.own_key(_KEY),

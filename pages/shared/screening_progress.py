@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from aspectlens import Study
 from aspectlens.display.canvas import render
-from aspectlens.export.csv import to_csv
 from aspectlens.export.ris import unmarked_ris
 from aspectlens.features.duplicates import describe_doubts
 from aspectlens.features.screening import decisions_with_records, screening_ids, unmarked_table
@@ -17,9 +16,10 @@ from aspectlens.features.screening.ledger import STAGES
 from aspectlens.features.screening.recall_curve import recall_figure
 from aspectlens.study import view_of
 from pages.shared import state
+from pages.shared.downloads import Offer, csv_offer, download
 from pages.shared.frame import plain_errors
 from pages.shared.sources import saved
-from pages.shared.widgets import download, label, notice, small
+from pages.shared.widgets import label, notice, small
 
 
 def show_progress(study: Study) -> None:
@@ -28,16 +28,13 @@ def show_progress(study: Study) -> None:
     with diagram:
         with st.container(horizontal=True, vertical_alignment="center"):
             small("PRISMA 2020, for all screeners and all records, whatever the filters.")
+            decisions = csv_offer("Every decision as CSV", partial(decisions_with_records, view))
             download(
                 "prisma",
                 figure=study.matplotlib.prisma,
                 table=lambda: flow_table(flow(view)),
-                others={
-                    "decisions.csv": (
-                        "Every decision as CSV",
-                        lambda: to_csv(decisions_with_records(view)),
-                    )
-                },
+                others={"decisions.csv": decisions},
+                reach="whole study",
             )
         _show_figure(study.matplotlib.prisma)
     with recall:
@@ -45,7 +42,7 @@ def show_progress(study: Study) -> None:
             draw = partial(recall_figure, curve, study.stopping())
             with st.container(horizontal=True, vertical_alignment="center"):
                 small("The recall curve.")
-                download("recall-curve", figure=draw, table=lambda: curve)
+                download("recall-curve", figure=draw, table=lambda: curve, reach="whole study")
             _show_figure(draw)
     methods = [*describe_doubts(view), *describe_screening(view), study.stopping().methods]
     label("For your methods")
@@ -62,10 +59,12 @@ def _exchange_files(study: Study) -> None:
     view = view_of(study)
     with st.container(horizontal=True, vertical_alignment="center"):
         small("A screener on another computer can work from the records without your marks.")
+        ris = Offer("Records as RIS", lambda _: unmarked_ris(view, screening_ids(view)))
         download(
             "records",
             table=lambda: unmarked_table(view, screening_ids(view)),
-            others={"ris": ("Records as RIS", lambda: unmarked_ris(view, screening_ids(view)))},
+            others={"ris": ris},
+            reach="whole study",
         )
     upload = st.file_uploader(
         "Take decisions from a file of AspectLens, ASReview or Rayyan, or from a table",

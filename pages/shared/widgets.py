@@ -1,24 +1,16 @@
 """Small pieces of a page. Streamlit reads labels as Markdown, so users' text goes through here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-import pandas as pd
 import streamlit as st
-from matplotlib.figure import Figure
 
 from aspectlens.display.html import as_html
-from aspectlens.export.csv import to_csv
-from aspectlens.figures.printed import render
 from pages.shared import state
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
-_FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
-
-Offer = tuple[str, Callable[[], bytes]]  # a menu entry's title, and what makes its file
 
 
 def asset(name: str) -> str:
@@ -95,32 +87,6 @@ def switch(name: str, choices: Sequence[str], **options: Any) -> str:
     return str(chosen)
 
 
-def download(
-    name: str,
-    *,
-    figure: Callable[[], Figure] | None = None,
-    table: Callable[[], pd.DataFrame] | None = None,
-    others: Mapping[str, Offer] | None = None,
-) -> None:
-    """The download menu; `others` go by suffix. Nothing is made until it is asked for."""
-    offers: dict[str, Offer] = {}
-    if figure is not None:
-        for suffix, title in _FIGURE_FORMATS.items():
-            offers[suffix] = f"Figure as {title}", partial(_render, figure, suffix)
-    if table is not None:
-        offers["csv"] = "Table as CSV", lambda: to_csv(table())
-    with st.popover("Download", icon=":material/download:"):
-        for suffix, (title, make) in {**offers, **(others or {})}.items():
-            st.download_button(
-                title,
-                make,
-                file_name=f"{name}.{suffix}",
-                key=f"download-{name}-{suffix}",
-                on_click="ignore",
-                type="tertiary",
-            )
-
-
 def save_button(title: str, save: Callable[[Path], None], file_name: str, **options: Any) -> None:
     """Offer the file that `save` writes."""
 
@@ -130,7 +96,3 @@ def save_button(title: str, save: Callable[[Path], None], file_name: str, **opti
             return (Path(folder) / file_name).read_bytes()
 
     st.download_button(title, content, file_name, on_click="ignore", **options)
-
-
-def _render(figure: Callable[[], Figure], suffix: str) -> bytes:
-    return render(figure(), suffix)

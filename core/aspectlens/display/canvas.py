@@ -14,6 +14,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
@@ -23,6 +24,7 @@ from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo, ScaledTransla
 
 from aspectlens._util.errors import InputError
 from aspectlens.display import fonts
+from aspectlens.display.coverage import statement
 
 WIDTHS_MM = {"single": 85, "double": 180}
 FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
@@ -90,15 +92,32 @@ def render(figure: Figure, format: str) -> bytes:
     """The figure as "svg", "pdf" or "png" at 300 dpi. Equal figures give equal bytes."""
     if format not in FORMATS:
         raise InputError(f"A figure cannot be saved as {format!r}. Use {', '.join(FORMATS)}.")
-    families = {family for text in figure.findobj(Text) for family in text.get_fontfamily()}
-    # Type 42 keeps a PDF's text editable, but Matplotlib labels other outlines wrongly in it.
-    font_type = 42 if all(map(fonts.is_truetype, families)) else 3
     content = io.BytesIO()
-    with matplotlib.rc_context({"pdf.fonttype": font_type}):
+    with matplotlib.rc_context({"pdf.fonttype": _font_type([figure])}):
         figure.savefig(content, format=format, dpi=_PRINT_DPI, metadata=_UNDATED.get(format))
     if format == "svg":  # Otherwise a browser rounds letter widths, and words leave their shades.
         return content.getvalue().replace(b"*{", b"*{text-rendering: geometricPrecision; ", 1)
     return content.getvalue()
+
+
+@print_settings()
+def render_pages(figures: Sequence[Figure]) -> bytes:
+    """One PDF with a page for each figure."""
+    content = io.BytesIO()
+    with (
+        matplotlib.rc_context({"pdf.fonttype": _font_type(figures)}),
+        PdfPages(content, metadata=_UNDATED["pdf"]) as pdf,
+    ):
+        for figure in figures:
+            pdf.savefig(figure, dpi=_PRINT_DPI)  # type: ignore[no-untyped-call]
+    return content.getvalue()
+
+
+def _font_type(figures: Sequence[Figure]) -> int:
+    """Type 42 keeps a PDF's text editable, but Matplotlib labels other outlines wrongly in it."""
+    texts = (text for figure in figures for text in figure.findobj(Text))
+    families = {family for text in texts for family in text.get_fontfamily()}
+    return 42 if all(map(fonts.is_truetype, families)) else 3
 
 
 def plain_number(value: float, _position: float) -> str:
@@ -245,9 +264,15 @@ class Canvas:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         axes.annotate(title, (0, 1), (-outdent, 6), size=BODY, weight="bold", **place)
 
+    def lowest(self, caption: str) -> float:
+        """The lowest `bottom` at which `finish` with this caption still ends on the page."""
+        notes = caption, statement(), _missing_glyphs_note(set("ABCDE"))
+        lines = sum(len(list(fonts.wrap(note, self.room, SMALL))) for note in notes)
+        return PAGE_HEIGHT - MARGIN - 2 - lines * LINE
+
     def finish(self, bottom: float, caption: str = "") -> Figure:
-        """End the page with its caption, and a note on any characters that no font has."""
-        bottom = self.note(bottom, caption)
+        """End the page with its caption, the texts that it covers, and any missing characters."""
+        bottom = self.note(self.note(bottom, caption), statement())
         if self._missing_glyphs:
             bottom = self.note(bottom + 2, _missing_glyphs_note(self._missing_glyphs))
         height = bottom + MARGIN

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from aspectlens.display.prose import cut_at_word
+
 # Journals ask for Arial. Liberation Sans has its widths, and DejaVu Sans comes with Matplotlib.
 TEXT_FAMILIES = ("Arial", "Liberation Sans", "Helvetica", "DejaVu Sans")
 NO_GLYPH = "□"
@@ -66,10 +68,10 @@ def width_of(text: str, size: float, bold: bool = False) -> float:
 
 
 def shortened(text: str, room: float, size: float, *, bold: bool = False) -> str:
-    """The text, or as much of it as fits with an ellipsis."""
+    """The text, or as many of its words as fit with an ellipsis."""
     if fitting(text, room, size, bold=bold) == len(text):
         return text
-    return text[: fitting(text, room - width_of("…", size, bold), size, bold=bold)].rstrip() + "…"
+    return cut_at_word(text, fitting(text, room - width_of("…", size, bold), size, bold=bold))
 
 
 def fitting(text: str, room: float, size: float, *, bold: bool = False) -> int:

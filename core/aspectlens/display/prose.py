@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_LONGEST_WORD = 24
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
@@ -12,6 +14,23 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     # An item such as "food and drink" needs the serial comma to stay apart from the last one.
     comma = "," if any(f" {conjunction} " in item for item in (*first, last)) else ""
     return f"{', '.join(first)}{comma} {conjunction} {last}" if first else last
+
+
+def sentence_case(name: str) -> str:
+    """A name as a title starts with it. One with capitals of its own, such as pH, is left alone."""
+    return name.capitalize() if name.islower() else name
+
+
+def abridged(text: str, longest: int) -> str:
+    """The text, or as many of its words as have room before an ellipsis."""
+    return text if len(text) <= longest else cut_at_word(text, longest - 1)
+
+
+def cut_at_word(text: str, length: int) -> str:
+    """The whole words within `length` characters, and an ellipsis. Only a very long word is cut."""
+    last_space = text.rfind(" ", 0, length + 1)
+    end = last_space if last_space > 0 and length - last_space < _LONGEST_WORD else length
+    return text[:end].rstrip(" ,;:") + "…"
 
 
 def p_value(p: float) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from aspectlens._util.errors import InputError
 from aspectlens.corpus import ORIGINAL_FIELDS
 from aspectlens.display.canvas import FORMATS, render
+from aspectlens.display.coverage import stating
 from aspectlens.export import table_one
 from aspectlens.export.csv import csv_blocks
 from aspectlens.export.figures import FIGURES, ExportFigure
@@ -14,7 +15,7 @@ from aspectlens.export.methods import describe_methods
 from aspectlens.export.report import report_html
 from aspectlens.export.ris import to_ris
 from aspectlens.export.scope import ExportScope
-from aspectlens.export.tables import TABLES
+from aspectlens.export.tables import TABLES, UNFILTERED
 from aspectlens.export.xlsx import xlsx_blocks
 from aspectlens.features.screening import marks_by_id
 from aspectlens.study import view_of
@@ -39,11 +40,13 @@ def bundle_files(scope: ExportScope) -> Iterator[File]:
     figure_specs: list[ExportFigure] = []
     for done, make in enumerate(FIGURES, start=1):
         progress(_RESULTS, done, len(FIGURES) + 1)
-        figure_specs += make(scope)
+        with stating(scope.coverage):  # The pages leave room for the statement.
+            figure_specs += make(scope)
     pictures = []
     for done, figure_spec in enumerate(figure_specs):
         progress(_FIGURES, done, len(figure_specs))
-        figure = figure_spec.draw()
+        with stating(scope.coverage.reaching(figure_spec.reach)):
+            figure = figure_spec.draw()
         rendered = {format: render(figure, format) for format in FORMATS}
         pictures.append((figure_spec.title, rendered["png"]))
         for format, content in rendered.items():
@@ -52,8 +55,8 @@ def bundle_files(scope: ExportScope) -> Iterator[File]:
 
     yield from _tables(scope)
     if scope.table_one:
-        yield "table-1.xlsx", table_one.xlsx(scope.table_one)
-        yield "table-1.docx", table_one.docx(scope.table_one)
+        yield "table-1.xlsx", table_one.xlsx(scope.table_one, scope.coverage)
+        yield "table-1.docx", table_one.docx(scope.table_one, scope.coverage)
     if ORIGINAL_FIELDS in scope.records and (scope.records[ORIGINAL_FIELDS] != "").any():
         yield "records.ris", _ris_blocks(scope)
     yield "report.html", report_html(scope, methods, pictures)
@@ -77,8 +80,9 @@ def _tables(scope: ExportScope) -> Iterator[File]:
     for done, (name, make) in enumerate(TABLES.items()):
         scope.progress(_TABLES, done, len(TABLES))
         if (table := make(scope)) is not None:
-            tables[name] = table
-            yield f"tables/{name}.csv", csv_blocks(table)
+            coverage = scope.coverage.reaching("whole study" if name in UNFILTERED else "filtered")
+            tables[name] = coverage.stated_in(table)
+            yield f"tables/{name}.csv", csv_blocks(tables[name])
     yield "tables.xlsx", xlsx_blocks(tables, scope.progress)
 
 

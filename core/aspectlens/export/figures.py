@@ -7,6 +7,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from aspectlens.display.coverage import Reach
 from aspectlens.export.associations import driver_charts
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit.plots import share_pages, shares_figure
@@ -18,18 +19,19 @@ from aspectlens.features.evidence_map.wording import TITLES
 from aspectlens.features.highlights.plots import text_figure
 from aspectlens.features.joint_topics.plots import topics_figure
 from aspectlens.features.maps.plots import map_figure
-from aspectlens.features.matrix.plots import matrix_pages, trend_figure
+from aspectlens.features.matrix.plots import matrix_pages
+from aspectlens.features.matrix.trend_plot import trend_figure
 from aspectlens.features.reviewer_bias.plots import leniency_figure
 from aspectlens.features.screening.ledger import ledger
 from aspectlens.features.screening.recall_curve import recall_figure
-from aspectlens.features.summaries.plots import summaries_figure, summary_pages
+from aspectlens.features.summaries.plots import summary_pages
 from aspectlens.features.topics.model import describe_topics
 from aspectlens.features.topics.plots import topic_sizes_figure
 from aspectlens.features.words.plots import words_figure
 from aspectlens.study import view_of
 
 _WORDS_SHOWN = 20
-_MOST_TOPICS_SPREAD = 24  # More rows than these would run off the page.
+_MOST_TOPICS_WITH_COUNTS = 24  # The counts and intervals of more would fill many pages.
 _EXAMPLE_LENGTH = 1_200  # characters: about a quarter of a page
 _FEWEST_EXAMPLES = 20
 
@@ -41,6 +43,7 @@ class ExportFigure:
     name: str  # of its files, without folder and suffix
     title: str
     draw: Callable[[], Figure]
+    reach: Reach = "filtered"
 
 
 def maps(scope: ExportScope) -> Iterator[ExportFigure]:
@@ -94,20 +97,20 @@ def estimates(scope: ExportScope) -> Iterator[ExportFigure]:
         view = view_of(scope.study)
         pages = share_pages(shown_shares(view))
         draws = [partial(shares_figure, page, view.lens.sentiments, status(view)) for page in pages]
-        yield from _paged("estimates", "Shares of all texts, by the lens and corrected", draws)
+        yield from _paged(
+            "estimates", "Shares of all texts, by the lens and corrected", draws, "whole study"
+        )
 
 
 def topic_plot(scope: ExportScope) -> Iterator[ExportFigure]:
     if scope.study.lens.sentiments:
         draw = partial(topics_figure, scope.study.topic_plot())
-        yield ExportFigure("topic-plot", "Joint topics of the whole corpus", draw)
+        yield ExportFigure("topic-plot", "Joint topics of the whole corpus", draw, "whole study")
 
 
 def summaries(scope: ExportScope) -> Iterator[ExportFigure]:
     study = scope.study
-    sentiments = study.lens.sentiments
-    pages = summary_pages(scope.summaries, sentiments)
-    draws = [partial(summaries_figure, page, sentiments) for page in pages]
+    draws = summary_pages(scope.summaries, study.lens.sentiments)
     yield from _paged("summaries", "Summaries in verbatim quotes", draws)
     if study.knows_leniency:
         tables = study.reviewers(ids=scope.ids), study.item_ratings(ids=scope.ids)
@@ -122,15 +125,11 @@ def discovered_topics(scope: ExportScope) -> Iterator[ExportFigure]:
     yield ExportFigure(
         "topics", "Topics", partial(topic_sizes_figure, table, describe_topics(topics))
     )
-    if len(topics) > _MOST_TOPICS_SPREAD:
-        scope.notes.append(
-            "The topics are too many to draw by metadata: see the topic-spread table."
-        )
-        return
+    exact = len(topics) <= _MOST_TOPICS_WITH_COUNTS
     for number, matrix in enumerate(scope.topic_matrices, start=1):
         by = matrix.columns.name
         name = _file_name("topic-spread", number, by)
-        yield from _paged(name, f"Topics by {by}", matrix_pages(matrix))
+        yield from _paged(name, f"Topics by {by}", matrix_pages(matrix, exact=exact))
         if matrix.columns.places is not None:
             name = _file_name("topic-trend", number, by)
             yield ExportFigure(name, f"Topics along {by}", partial(trend_figure, matrix))
@@ -138,18 +137,24 @@ def discovered_topics(scope: ExportScope) -> Iterator[ExportFigure]:
 
 def prisma(scope: ExportScope) -> Iterator[ExportFigure]:
     if ledger(view_of(scope.study)).read:
-        yield ExportFigure("prisma", "PRISMA 2020 flow diagram", scope.study.matplotlib.prisma)
+        yield ExportFigure(
+            "prisma", "PRISMA 2020 flow diagram", scope.study.matplotlib.prisma, "whole study"
+        )
 
 
 def recall_curve(scope: ExportScope) -> Iterator[ExportFigure]:
     if len(curve := scope.study.recall_curve()):
         draw = partial(recall_figure, curve, scope.study.stopping())
-        yield ExportFigure("recall-curve", "Recall curve of the whole screening", draw)
+        yield ExportFigure(
+            "recall-curve", "Recall curve of the whole screening", draw, "whole study"
+        )
 
 
-def _paged(name: str, title: str, pages: Sequence[Callable[[], Figure]]) -> Iterator[ExportFigure]:
+def _paged(
+    name: str, title: str, pages: Sequence[Callable[[], Figure]], reach: Reach = "filtered"
+) -> Iterator[ExportFigure]:
     for number, draw in enumerate(pages, start=1):
-        yield ExportFigure(name if number == 1 else f"{name}-page-{number}", title, draw)
+        yield ExportFigure(name if number == 1 else f"{name}-page-{number}", title, draw, reach)
 
 
 def _file_name(kind: str, number: int, name: str) -> str:

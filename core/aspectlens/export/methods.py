@@ -177,7 +177,9 @@ def _findings(scope: ExportScope) -> Iterator[str]:
         f"reached {listed(levels) or 'a threshold'} were extracted as phrases."
     )
     if scope.is_selection:
-        yield f"Results are reported for a selection of {len(scope.ids):,} of these texts."
+        chosen = f"a selection of {len(scope.ids):,} of these {scope.available:,} texts"
+        rule = f" (filter: {scope.selection})" * bool(scope.selection)
+        yield f"Results are reported for {chosen}{rule}."
     counts = [f"{texts:,} for {aspect}" for aspect, texts in scope.mentions.items()]
     unit = "clause" if scope.study.lens.has_opinions else "phrase"
     yield f"The number of texts with at least one {unit} was {listed(counts)}."

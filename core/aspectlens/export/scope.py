@@ -9,6 +9,7 @@ import pandas as pd
 
 from aspectlens._util.errors import InputError
 from aspectlens._util.progress import Progress, no_progress
+from aspectlens.display.coverage import Coverage
 from aspectlens.display.prose import counted
 from aspectlens.features.audit.wording import is_checked
 from aspectlens.features.characteristics import included, reads_trials
@@ -77,6 +78,10 @@ class ExportScope:
     @property
     def is_selection(self) -> bool:
         return len(self.ids) < self.available
+
+    @property
+    def coverage(self) -> Coverage:
+        return Coverage.of(len(self.ids), self.available, self.selection)
 
     @property
     def has_estimates(self) -> bool:

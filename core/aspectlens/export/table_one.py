@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from aspectlens.display.coverage import Coverage
 from aspectlens.export.csv import to_csv
 from aspectlens.export.docx import to_docx
 from aspectlens.export.xlsx import to_xlsx
@@ -11,17 +12,21 @@ from aspectlens.features.characteristics.table_one import TableOne
 _WIDTHS = (8, 17, 9, 10, 14, 13, 13, 19)
 
 
-def csv(table: TableOne) -> bytes:
-    return to_csv(table.table)
+def csv(table: TableOne, coverage: Coverage) -> bytes:
+    return to_csv(coverage.stated_in(table.table))
 
 
-def xlsx(table: TableOne) -> bytes:
-    notes = pd.DataFrame({"Notes": [table.caption, table.note]})
+def xlsx(table: TableOne, coverage: Coverage) -> bytes:
+    notes = pd.DataFrame({"Notes": [table.caption, _note(table, coverage)]})
     return to_xlsx({"Table 1": table.printed(), "Notes": notes})
 
 
-def docx(table: TableOne) -> bytes:
-    return to_docx(table.printed(), table.caption, table.note, _WIDTHS)
+def docx(table: TableOne, coverage: Coverage) -> bytes:
+    return to_docx(table.printed(), table.caption, _note(table, coverage), _WIDTHS)
+
+
+def _note(table: TableOne, coverage: Coverage) -> str:
+    return f"{table.note} {coverage}" if coverage.filter else table.note
 
 
 FORMATS = {"csv": csv, "xlsx": xlsx, "docx": docx}

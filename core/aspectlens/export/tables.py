@@ -1,6 +1,7 @@
 """The bundle's tables. To add one, write a function and list it in TABLES.
 
-A function returns None where its table does not apply to the study.
+A function returns None where its table does not apply to the study. A table that covers the whole
+study whatever the filter goes into UNFILTERED too.
 """
 
 from collections.abc import Callable
@@ -262,4 +263,19 @@ TABLES: dict[str, Callable[[ExportScope], pd.DataFrame | None]] = {
     "decisions": decisions,
     "recall-curve": recall_curve,
     "import-counts": import_counts,
+}
+UNFILTERED = {
+    "theme-edits",
+    "joint-terms",
+    "topic-plot",
+    "estimates",
+    "accuracy",
+    "audit-answers",
+    "group-edits",
+    "generated-sentences",
+    "language-model-epochs",
+    "topic-terms",
+    "decisions",
+    "recall-curve",
+    "import-counts",
 }

@@ -29,7 +29,7 @@ def export_bundle(
 
     It replaces an earlier bundle in the folder and touches no other file. If it fails, the
     folder is as it was. Maps that the study lacks are drawn first.
-    `selection` says in words how `ids` were chosen, for the brief to state.
+    `selection` says in words how `ids` were chosen, for every file to state.
     """
     scope = ExportScope.of(study, ids, window, progress, selection)
     return replace_bundle(Path(folder).expanduser(), bundle_files(scope))
@@ -54,6 +54,8 @@ def bundle_zip(
     return archive.getvalue()
 
 
-def methods_paragraph(study: Study, *, ids: Iterable[str] | None = None, window: int = 5) -> str:
+def methods_paragraph(
+    study: Study, *, ids: Iterable[str] | None = None, window: int = 5, selection: str = ""
+) -> str:
     """What was done, with counts, model and settings. It describes maps once they are drawn."""
-    return describe_methods(ExportScope.of(study, ids, window))
+    return describe_methods(ExportScope.of(study, ids, window, selection=selection))

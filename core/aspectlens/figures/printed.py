@@ -9,7 +9,8 @@ from aspectlens.display.canvas import FORMATS, WIDTHS_MM, render
 from aspectlens.features.highlights import plots as highlight_plots
 from aspectlens.features.joint_topics.plots import topics_figure
 from aspectlens.features.maps.plots import map_figure
-from aspectlens.features.matrix.plots import matrix_figure, trend_figure
+from aspectlens.features.matrix.plots import matrix_figure
+from aspectlens.features.matrix.trend_plot import trend_figure
 from aspectlens.features.words import plots as word_plots
 from aspectlens.study import Study, view_of
 

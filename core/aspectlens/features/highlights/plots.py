@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_rgb
@@ -13,13 +14,14 @@ from aspectlens.display.canvas import (
     BODY,
     GUTTER,
     HEADING,
+    INK,
     MARGIN,
-    PAGE_HEIGHT,
     SMALL,
     Canvas,
     print_settings,
 )
 from aspectlens.display.palette import SHADE_LEVELS
+from aspectlens.display.prose import abridged
 from aspectlens.features.highlights.shading import RunStyle, ShadedText, shade_text
 from aspectlens.store.view import CorrectedView
 
@@ -27,9 +29,20 @@ _LINE_SPACING = 1.6
 _SPACING_FOR_SIGNS = 1.9  # Otherwise a minus sign would join the underline above it.
 _PARAGRAPH_GAP = 3.5
 _NARROWEST_PANEL = 150.0
-_FOOTER = 50.0
+_LOWEST_PANEL = 60.0
+_LAST_LINE = 34.0  # from the top of a panel's last line to the next panel
+_MOST_KEYS = 500  # characters
+_NO_ROOM = " There is room for only the first {} of {} aspects."
 _KEY_LEVEL = 7
 _DASHES = {"dashed": (0, (3, 1.5)), "dotted": (0, (1, 1.2))}
+
+
+class Boxed(NamedTuple):
+    """Words of the text to draw a box round, such as a connective."""
+
+    start: int
+    end: int
+    name: str  # for the caption
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,7 @@ def text_figure(
     aspects: Sequence[str] | None = None,
     window: int = 5,
     side_by_side: bool = False,
+    boxed: Sequence[Boxed] = (),
     width: str = "double",
 ) -> Figure:
     """One text, with its words shaded by their gates and its phrases underlined.
@@ -64,7 +78,13 @@ def text_figure(
     texts = [shade_text(view, id, aspects=group, window=window) for group in groups]
     across = min(len(groups), canvas.panels_across(_NARROWEST_PANEL))
     panel_width = canvas.panel_width(across)
-    height = max((PAGE_HEIGHT - _FOOTER) / -(-len(groups) // across) - GUTTER, 70)
+    names, keys = view.lens.sentiments, abridged("; ".join(one.name for one in boxed), _MOST_KEYS)
+    boxes = f" Boxed, in order: {keys}." * bool(boxed)
+    longest = _caption(id, texts[0], 1, window) + palette.explain_marks(names, names) + boxes
+    free = canvas.lowest(longest + _NO_ROOM) - _LAST_LINE
+    down = min(-(-len(groups) // across), int(free // (_LOWEST_PANEL + _LAST_LINE)))
+    more = _NO_ROOM.format(down * across, len(groups)) * (down * across < len(groups))
+    groups, texts, height = groups[: down * across], texts[: down * across], free / down
     size = BODY if len(groups) == 1 else SMALL
 
     top = bottom = MARGIN
@@ -75,13 +95,13 @@ def text_figure(
         x = canvas.left + number % across * (panel_width + GUTTER)
         below = _draw_key(canvas, view, group, shaded.found, x, top, panel_width)
         canvas.line([x, x + panel_width], [below + 2] * 2)
-        panel = _TextPanel(x, below + 6, panel_width, top + height, size, view.lens.sentiments)
-        end, left_out = _draw_text(canvas, shaded, panel)
+        panel = _TextPanel(x, below + 6, panel_width, top + height - _LAST_LINE, size, names)
+        end, left_out = _draw_text(canvas, shaded, panel, boxed)
         bottom = max(bottom, end)
-    names = view.lens.sentiments
     shown = {style.sentiment for shaded in texts for _, style in shaded.title + shaded.text}
     signs = palette.explain_marks((names[at] for at in shown if at is not None), names)
-    return canvas.finish(bottom + 3, _caption(id, texts[0], left_out, window) + signs)
+    caption = _caption(id, texts[0], left_out, window) + signs + boxes + more
+    return canvas.finish(bottom + 3, caption)
 
 
 def _caption(id: str, shaded: ShadedText, left_out: int, window: int) -> str:
@@ -119,7 +139,9 @@ def _draw_key(
     return baseline + 4
 
 
-def _draw_text(canvas: Canvas, shaded: ShadedText, panel: _TextPanel) -> tuple[float, int]:
+def _draw_text(
+    canvas: Canvas, shaded: ShadedText, panel: _TextPanel, boxed: Sequence[Boxed]
+) -> tuple[float, int]:
     """Returns where the text ends on the page, and how many characters did not fit."""
     top = panel.top
     left_out = 0
@@ -136,6 +158,12 @@ def _draw_text(canvas: Canvas, shaded: ShadedText, panel: _TextPanel) -> tuple[f
             run_ids = np.searchsorted(ends, np.arange(start, end), side="right")
             line = list(_runs(source[start:end], [runs[at][1] for at in run_ids]))
             _draw_line(canvas, line, panel, top + size * 1.1, size, bold)
+            for one in boxed if runs is shaded.text else ():
+                if one.start < end and start < one.end:
+                    edges = max(one.start, start), min(one.end, end)
+                    left, right = (fonts.width_of(source[start:at], size) for at in edges)
+                    place = panel.x + left - 0.8, top + size * 0.1, right - left + 1.6, size * 1.3
+                    canvas.box(*place, layer=3, fill=False, edgecolor=INK, linewidth=0.6)
             top += size * (_SPACING_FOR_SIGNS if panel.sentiments else _LINE_SPACING)
         top += _PARAGRAPH_GAP if runs else 0
     return top, left_out

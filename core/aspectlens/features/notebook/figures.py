@@ -20,7 +20,8 @@ from aspectlens.features.maps import MapData, map_data, with_maps
 from aspectlens.features.maps.plots import live_map, map_figure
 from aspectlens.features.matrix import by_metadata, by_sentiment, gap_map
 from aspectlens.features.matrix.counts import Matrix
-from aspectlens.features.matrix.plots import matrix_figure, trend_figure
+from aspectlens.features.matrix.plots import matrix_figure
+from aspectlens.features.matrix.trend_plot import trend_figure
 from aspectlens.features.screening.flow import flow
 from aspectlens.features.screening.flow_plot import prisma_figure
 from aspectlens.features.screening.recall_curve import recall_figure
