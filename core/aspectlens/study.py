@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens.corpus import Corpus, as_corpus
+from aspectlens.corpus.dates import DateOrder
 from aspectlens.corpus.model import ImportReport
 from aspectlens.features import (
     abstractive,
@@ -55,6 +56,7 @@ from aspectlens.features.audit import USUAL_SIZE, teaching
 from aspectlens.features.audit import answers as audit_answers
 from aspectlens.features.audit.answers import AUDIT, TEACHING, Answers
 from aspectlens.features.characteristics import edits as cell_edits
+from aspectlens.features.columns import editing as column_editing
 from aspectlens.features.corrections import learning
 from aspectlens.features.corrections.span_exchange import SpanImport
 from aspectlens.features.duplicates import recheck
@@ -85,6 +87,7 @@ from aspectlens.pipeline import add_records, analyze_corpus, notes_on
 from aspectlens.pipeline.cluster import open_cluster
 from aspectlens.pipeline.saving import save_study
 from aspectlens.store import StudyStore
+from aspectlens.store.log import COLUMNS
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
@@ -211,7 +214,11 @@ class Study:
         return self._view.record(id)
 
     def metadata(self) -> pd.DataFrame:
-        """The columns that texts can be filtered, coloured and grouped by, indexed by id."""
+        """The columns that texts can be filtered, coloured and grouped by, indexed by id.
+
+        Each has the type that `columns` lists. A column that fills the role "item" or "reviewer"
+        is there under your own name, and whatever takes a column's name also takes the role's.
+        """
         return filters.metadata(self._view)
 
     def filter(
@@ -228,6 +235,41 @@ class Study:
         `metadata` to a value, a list of values or a (low, high) tuple.
         """
         return filters.filter_ids(self._view, query, aspect, where, ids)
+
+    # Columns
+
+    def columns(self) -> pd.DataFrame:
+        """The imported columns: column, type, guessed, values, empty, unfit, examples, note.
+
+        `values` counts the distinct ones. `empty` counts the records without one, which include
+        the `unfit` ones, whose value is not of the column's type.
+        """
+        return column_editing.column_table(self._view).copy()
+
+    def set_column_type(
+        self,
+        column: str,
+        type: str | None,
+        *,
+        day_first: bool | None = None,
+        year_first: bool | None = None,
+    ) -> None:
+        """Say that a column is a "category", "number", "date" or "identifier". None guesses again.
+
+        Values that do not fit count as empty, with a warning, and `table` stays as it is.
+        `day_first` and `year_first` settle the order within dates, as in `read`.
+        """
+        order = DateOrder(day_first, year_first)
+        if note := column_editing.set_type(self._store, column, type, order):
+            warnings.warn(note, stacklevel=2)
+
+    def undo_column_type(self) -> None:
+        """Take back the latest change of a column's type."""
+        self._store.undo(COLUMNS)
+
+    def redo_column_type(self) -> None:
+        """Bring back what `undo_column_type` took back last, unless another change has followed."""
+        self._store.redo(COLUMNS)
 
     # Highlights and words
 

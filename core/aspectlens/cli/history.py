@@ -22,6 +22,7 @@ class Kind(StrEnum):
     AUDIT = "audit"
     TEACHING = "teaching"
     DUPLICATE = "duplicate"
+    COLUMN = "column"
 
 
 _UNDO_AND_REDO = {
@@ -33,6 +34,7 @@ _UNDO_AND_REDO = {
     Kind.AUDIT: (Study.undo_audit, Study.redo_audit),
     Kind.TEACHING: (Study.undo_teaching, Study.redo_teaching),
     Kind.DUPLICATE: (Study.undo_duplicate, Study.redo_duplicate),
+    Kind.COLUMN: (Study.undo_column_type, Study.redo_column_type),
 }
 
 

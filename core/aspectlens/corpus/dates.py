@@ -66,6 +66,12 @@ def is_date(text: str) -> bool:
     return any(_parse_date(normalize(text), order) for order in orders)
 
 
+def unambiguous_date(text: str) -> datetime | None:
+    """The date, unless it depends on whether the day or the month comes first."""
+    readings = {_parse_date(normalize(text), DateOrder(first)) for first in (True, False)} - {None}
+    return readings.pop() if len(readings) == 1 else None
+
+
 def is_relative(text: str) -> bool:
     return bool(_RELATIVE.search(normalize(text)))
 

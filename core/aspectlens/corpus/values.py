@@ -81,7 +81,11 @@ def name_key(name: str) -> str:
 
 
 def name_words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", _WORD_START.sub(" ", name).casefold()))
+    return set(split_name(name))
+
+
+def split_name(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _WORD_START.sub(" ", name).casefold())
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

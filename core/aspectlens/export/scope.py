@@ -18,7 +18,7 @@ from aspectlens.features.evidence_map.counts import EvidenceMap
 from aspectlens.features.evidence_map.wording import why_empty
 from aspectlens.features.highlights import highlight
 from aspectlens.features.maps import MapData, map_data
-from aspectlens.features.matrix import split_columns
+from aspectlens.features.matrix import has_gap_map, split_columns
 from aspectlens.features.matrix.counts import Matrix
 from aspectlens.features.overview import Overview, has_praise_and_blame
 from aspectlens.features.shares import findings
@@ -146,7 +146,7 @@ class ExportScope:
     def matrices(self) -> list[Matrix]:
         """The gap map, or else the matrices by sentiment and by `split_columns`."""
         study, ids = self.study, self.ids
-        if not study.lens.has_opinions:
+        if has_gap_map(study.lens):
             gaps = study.gap_map(ids=ids)
             return [gaps] if gaps.totals.size else []
         splits = [study.matrix(name, ids=ids) for name in split_columns(view_of(study), ids)]

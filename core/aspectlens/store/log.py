@@ -16,6 +16,7 @@ Steps = tuple[Entry, ...]
 MARKS, CORRECTIONS, GROUP_EDITS = "marks", "corrections", "groups"
 CRITERIA = "criteria"
 DUPLICATES = "duplicates"
+COLUMNS = "columns"
 UNDO, REDO = "undo", "redo"
 
 _time = itemgetter("time")

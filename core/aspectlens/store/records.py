@@ -26,8 +26,8 @@ Ids = Iterable[str] | None
 class Records:
     """The analysed records, with the duplicates as the user has left them.
 
-    `cache` is for results that no edit changes. Merging or parting records makes new `Records`,
-    which take over from the `earlier` ones what does not depend on that.
+    `cache` is for results that no edit changes. Merging or parting records, or setting a column's
+    type, makes new `Records`, which take over from the `earlier` ones what does not depend on that.
     """
 
     def __init__(self, state: StudyState, earlier: "Records | None" = None) -> None:

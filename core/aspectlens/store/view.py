@@ -15,7 +15,7 @@ from aspectlens.lenses.annotations import Annotations, span_sentiments
 from aspectlens.lenses.protocol import NEUTRAL
 from aspectlens.store.corrected import CorrectedAnnotations, with_highlights
 from aspectlens.store.decisions import Corrected
-from aspectlens.store.log import CORRECTIONS, DUPLICATES
+from aspectlens.store.log import COLUMNS, CORRECTIONS, DUPLICATES
 from aspectlens.store.records import Ids, Records
 from aspectlens.store.spans import FIELDS, Highlights, Span
 from aspectlens.store.state import StudyState
@@ -24,12 +24,12 @@ T = TypeVar("T")
 
 
 def cached(query: Callable[["CorrectedView"], T]) -> Callable[["CorrectedView"], T]:
-    """Keep a query's result until the corrections, the duplicates or the lens change."""
+    """Keep a query's result until the corrections, duplicates, column types or lens change."""
     return lambda view: view.cache.get(query, lambda: query(view))
 
 
 def cached_across_edits(query: Callable[["CorrectedView"], T]) -> Callable[["CorrectedView"], T]:
-    """Keep a query's result until the duplicates or the lens change."""
+    """Keep a query's result until the duplicates, the columns' types or the lens change."""
     return lambda view: view.records.cache.get(query, lambda: query(view))
 
 
@@ -49,7 +49,7 @@ class CorrectedView:
         self.cache: Cache
         if previous is None or previous.state.annotations is not state.annotations:
             self.records, self.cache = Records(state), Cache()
-        elif previous.records.steps != state.log.steps(DUPLICATES):
+        elif any(previous.state.log.steps(k) != state.log.steps(k) for k in (DUPLICATES, COLUMNS)):
             self.records, self.cache = Records(state, previous.records), Cache()
         else:
             self.records = previous.records

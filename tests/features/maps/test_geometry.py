@@ -49,19 +49,6 @@ def test_an_outline_selects_the_points_inside():
     assert maps.inside_outline(np.array([[1, 1], [3, 3]]), triangle).tolist() == [True, False]
 
 
-def test_numbers_in_text_become_a_range_but_codes_do_not():
-    numbers = [str(n) for n in range(20)]
-    table = pd.DataFrame(
-        {"id": numbers, "age": numbers, "zip": [f"0{n}" for n in numbers], "blank": ""}
-    )
-
-    found = filters._imported_facets(table)
-
-    assert list(found.columns) == ["age", "zip"]
-    assert filters.matches(found["age"], (3, 5)).sum() == 3
-    assert not filters.is_ordered(found["zip"])
-
-
 def test_a_date_range_includes_all_of_its_last_day():
     dates = pd.Series(pd.to_datetime(["2024-03-01 18:00", "2024-03-02 09:00", None]))
 

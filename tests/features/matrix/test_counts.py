@@ -114,17 +114,17 @@ def test_many_numbers_fall_into_bins_of_equal_counts():
     assert side.texts.tolist() == [5] * 8
 
 
-def test_numbers_kept_as_text_are_ordered_as_numbers():
+def test_numbered_categories_stand_in_order_but_have_no_trend():
     side, _ = split(pd.Series(["10", "9", "2"]))
 
-    assert (side.labels, side.places.tolist()) == (["2", "9", "10"], [2, 9, 10])
+    assert (side.labels, side.places) == (["2", "9", "10"], None)
 
 
-def test_rare_values_share_a_column():
+def test_every_category_has_its_own_column():
     side, positions = split(pd.Series(["z", "z", *"abcdefghijklmnopqrs"]))
 
-    assert (side.labels[0], side.labels[-1], side.places) == ("z", "(6 others)", None)
-    assert np.bincount(positions).tolist() == [2, *[1] * 13, 6]
+    assert side.labels == [*"abcdefghijklmnopqrs", "z"]
+    assert np.bincount(positions).tolist() == [*[1] * 19, 2]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens._util.arrays import Indices, Mask
+from aspectlens.corpus.conversion import CATEGORY, IDENTIFIER
+from aspectlens.features.columns import group_names, imported_columns, own_name, type_of
 from aspectlens.store.view import CorrectedView, cached_across_edits
 
 Floats = NDArray[np.float64]
@@ -76,15 +78,17 @@ def covariates(view: CorrectedView, apart_from: str | None = None) -> Covariates
     """Every record's covariates. The column `apart_from` is being compared, so is not held."""
     found = _covariates(view)
     none = np.full(len(found), -1)
-    if apart_from in ("item", _item_source(view)):
+    if apart_from in ("item", own_name(view, "item")):
         return replace(found, items=none)
     return replace(found, branches=none) if apart_from and apart_from == _branch(view) else found
 
 
 def group_columns(view: CorrectedView) -> list[str]:
     """The study's columns of branches and of items, by the user's own names, branches first."""
-    item = _item_source(view) if _item_source(view) in view.table else "item"
-    return [name for name in (_branch(view), item) if _names(view.table, name).nunique() > 1]
+    named = (
+        one for one in (_branch(view), own_name(view, "item")) if type_of(view, one) != IDENTIFIER
+    )
+    return [name for name in named if group_names(view, name).nunique() > 1]
 
 
 @cached_across_edits
@@ -93,8 +97,8 @@ def _covariates(view: CorrectedView) -> Covariates:
     # Stops are counted, since splitting 50,000 texts into sentences would take many seconds.
     stops = table["text"].str.rstrip(".!?。！？\n ").str.count(_SENTENCE_END)
     sentences = stops + (table["text"] != "") + (table["title"] != "")
-    reviewers = _names(table, "reviewer")
-    items, branch = _codes(_names(table, "item")), _branch(view)
+    reviewers = group_names(view, "reviewer")
+    items, branch = _codes(group_names(view, "item")), _branch(view)
     groups = "branches" if _BRANCH.search(_item_source(view)) else "items"
     if branch:
         groups = "items and branches" if items.max(initial=-1) >= 0 else "branches"
@@ -102,31 +106,28 @@ def _covariates(view: CorrectedView) -> Covariates:
         np.diff(view.state.annotations.bounds).astype(float),
         np.asarray(sentences, dtype=float),
         items,
-        _codes(_names(table, branch)),
+        _codes(group_names(view, branch)),
         _codes(reviewers.mask(reviewers.str.fullmatch(_NOBODY, case=False), "")),
         groups,
     )
 
 
 def _item_source(view: CorrectedView) -> str:
-    """The user's own name for the column that the import copied to "item"."""
-    files = view.records.corpus.report.files
-    return next((one.columns["item"] for one in files if "item" in one.columns), "item")
+    """What the user's files call the items, even if they do not all agree."""
+    named = (file.columns.get("item", "") for file in view.records.corpus.report.files)
+    return " ".join([own_name(view, "item"), *named])
 
 
 @cached_across_edits
 def _branch(view: CorrectedView) -> str:
     """The name of a column of a few branches that the items do not already tell apart, or ""."""
-    items = _names(view.table, "item")
-    for name in filter(_BRANCH.search, view.table.columns):
-        values = _names(view.table, name)
+    items = group_names(view, "item")
+    categories = (one.name for one in imported_columns(view).values() if one.type == CATEGORY)
+    for name in filter(_BRANCH.search, categories):
+        values = group_names(view, name)
         if 1 < values.nunique() <= _MOST_BRANCHES and values.groupby(items).nunique().max() > 1:
             return str(name)
     return ""
-
-
-def _names(table: pd.DataFrame, column: str) -> pd.Series:
-    return table.reindex(columns=[column])[column].astype("str").fillna("").str.strip()
 
 
 def _codes(names: pd.Series) -> Indices:

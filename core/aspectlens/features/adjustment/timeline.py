@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 
 from aspectlens._util.arrays import Mask
-from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.features.adjustment import Covariates, Floats
 from aspectlens.features.adjustment.controls import Controls, branch_terms, spline
-
-_LONGEST_SCALE, _MARK = 15, r"-?(0|[1-9]\d{0,3})(\.\d+)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +47,6 @@ class Timeline:
         """How much longer each text is than others of its item and its time, in logarithms."""
         by_time = Controls(self.texts.strata, branch_terms(self.texts), spline(self.order))
         return by_time.residuals(self.texts.log_lengths.mean(axis=1))
-
-
-def as_ordered(values: pd.Series) -> pd.Series | None:
-    """A facet as dates or numbers, or None if it has no order.
-
-    Text has one if it holds a few numbers, such as marks from 1 to 5.
-    """
-    if values.dtype.kind in "fM":
-        return values
-    present = values.mask(values == NO_VALUE)
-    distinct = pd.Series(present.dropna().unique(), dtype="str")
-    is_scale = len(distinct) <= _LONGEST_SCALE and distinct.str.fullmatch(_MARK).all()
-    return present.astype(float) if is_scale else None
 
 
 def written(value: pd.Timestamp | float) -> str:

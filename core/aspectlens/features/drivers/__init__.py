@@ -5,7 +5,9 @@ import pandas as pd
 import scipy
 
 from aspectlens._util.errors import InputError
+from aspectlens.corpus.conversion import NUMBER
 from aspectlens.features.adjustment import covariates
+from aspectlens.features.columns import type_of
 from aspectlens.features.drivers.regression import associations
 from aspectlens.features.remarks import remarks
 from aspectlens.features.reviewer_bias import ratings_of
@@ -19,6 +21,11 @@ def why_no_drivers(view: CorrectedView) -> str:
         return (
             f"The {view.lens.name} lens finds no praise or complaints to set against ratings. "
             "Analyse the texts with a keyword lens that has sentiments."
+        )
+    if type_of(view, "rating") not in (None, NUMBER):
+        return (
+            "The ratings' type is not number, so remarks cannot be set against them. "
+            "Change it on the Columns page, or with `aspectlens columns`."
         )
     if np.isnan(ratings_of(view)).all():
         return (

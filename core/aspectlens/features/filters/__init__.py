@@ -1,6 +1,7 @@
 """Choose texts by a search and by their metadata."""
 
 from collections.abc import Collection, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 
 from aspectlens._util.arrays import Mask, named_at
 from aspectlens._util.errors import InputError, position_of
-from aspectlens.corpus import ORIGINAL_FIELDS
 from aspectlens.corpus.columns import NO_VALUE
+from aspectlens.corpus.conversion import IDENTIFIER, value_key
+from aspectlens.features.columns import imported_columns, own_name, type_of
 from aspectlens.features.filters.search import search_view
 from aspectlens.features.highlights import labels
 from aspectlens.features.screening import mark_column
@@ -19,9 +21,6 @@ from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView, cached
 
 MIXED = "mixed"  # the sentiment of a text that has several
-_NOT_METADATA = ("id", "title", "text", "duplicate_of", ORIGINAL_FIELDS)
-_CODES = ("pmid", "doi", "reviewer", "item")
-_FEW_VALUES = 12
 
 
 def filter_ids(
@@ -57,10 +56,16 @@ def facets(view: CorrectedView) -> pd.DataFrame:
 
 
 def facet(view: CorrectedView, name: str) -> pd.Series:
-    """One column of `facets`."""
-    found = facets(view)
+    """One column of `facets`. "item" and "reviewer" also name the columns that fill those roles."""
+    found, name = facets(view), own_name(view, name)
     position_of(name, list(found.columns), "column")
     return found[name]
+
+
+def splits(view: CorrectedView) -> pd.DataFrame:
+    """The `metadata` that is offered for splitting and colouring texts, so no identifier."""
+    found = metadata(view)
+    return found[[name for name in found.columns if type_of(view, name) != IDENTIFIER]]
 
 
 def topic_facet(view: CorrectedView) -> str:
@@ -70,8 +75,8 @@ def topic_facet(view: CorrectedView) -> str:
 
 @cached
 def _stable_facets(view: CorrectedView) -> pd.DataFrame:
-    imported = view.records.cache.get("facets", lambda: _imported_facets(view.table))
-    found = imported.copy(deep=False)
+    imported = {name: column.values for name, column in imported_columns(view).items()}
+    found = pd.DataFrame(imported, index=view.table.index, copy=False)
     first_rows = [addition.first_row for addition in view.state.spec.additions]
     if len(first_rows) > 1:
         new = view.table.index >= first_rows[-1]
@@ -104,29 +109,31 @@ def _unused_name(name: str, taken: pd.Index) -> str:
     return _unused_name(f"{name}_", taken) if name in taken else name
 
 
-def _imported_facets(table: pd.DataFrame) -> pd.DataFrame:
-    """Each metadata column that has values, as numbers, dates or text with no gaps."""
-    columns = {
-        name: _typed(table[name])
-        for name in table.columns
-        if name not in _NOT_METADATA and _filled(table[name]).any()
-    }
-    return pd.DataFrame(columns, index=table.index)
-
-
 def is_ordered(values: pd.Series) -> bool:
     """Whether a facet is filtered by range and coloured by a scale."""
     return values.dtype.kind in "fM"
 
 
 def matches(values: pd.Series, wanted: Any) -> Mask:
-    """Match a facet to a (low, high) tuple, both included, or to a value or a list of them."""
+    """Match a facet to a (low, high) tuple, both included, or to a value or a list of them.
+
+    Text matches in any case and with any spaces.
+    """
+    several = isinstance(wanted, Collection) and not isinstance(wanted, str)
+    listed = list(wanted) if several else [wanted]
+    is_range = isinstance(wanted, tuple)
+    if not is_ordered(values):
+        if is_range and len(listed) == 2 and all(isinstance(end, Real) for end in listed):
+            return pd.to_numeric(values, errors="coerce").between(*listed).to_numpy()
+        keys = set(map(value_key, listed))
+        spellings = [one for one in values.unique().tolist() if value_key(one) in keys]
+        return values.isin(spellings).to_numpy()
     if values.dtype.kind == "M":
         values = values.dt.normalize()
-    several = isinstance(wanted, Collection) and not isinstance(wanted, str)
     try:
-        choices = pd.Series(list(wanted) if several else [wanted]).astype(values.dtype)
-        if isinstance(wanted, tuple) and is_ordered(values):
+        choices = pd.Series([None if one == NO_VALUE else one for one in listed])
+        choices = choices.astype(values.dtype)
+        if is_range:
             low, high = choices
             return values.between(low, high).to_numpy()
     except (TypeError, ValueError) as error:
@@ -135,21 +142,3 @@ def matches(values: pd.Series, wanted: Any) -> Mask:
             "Give a value like its own, a list of them, or a (low, high) tuple."
         ) from error
     return values.isin(choices).to_numpy()
-
-
-def _filled(values: pd.Series) -> pd.Series:
-    return values.notna() & (values.astype("str").str.strip() != "")
-
-
-def _typed(values: pd.Series) -> pd.Series:
-    if values.dtype.kind == "M":
-        return pd.Series(values.dt.tz_localize(None))
-    if values.dtype.kind in "iuf":
-        return values.astype(float)
-    filled = _filled(values)
-    text = values.astype("str").where(filled, NO_VALUE)
-    if values.name in _CODES or text.nunique() <= _FEW_VALUES:
-        return text
-    if text[filled].str.fullmatch(r"-?(0|[1-9]\d{0,8})(\.\d+)?").all():
-        return text.where(filled).astype(float)
-    return text

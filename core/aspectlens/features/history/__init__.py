@@ -7,6 +7,7 @@ import pandas as pd
 from aspectlens.display.prose import counted
 from aspectlens.features.audit.answers import ANSWER, AUDIT, TEACHING, described
 from aspectlens.features.characteristics.edits import CHARACTERISTICS, VALUE
+from aspectlens.features.columns.editing import waiting_types
 from aspectlens.features.duplicates import describe_step, waiting_pairs
 from aspectlens.features.evidence_map.protocol import PROTOCOL
 from aspectlens.features.findings.edits import FINDINGS, SENTENCES
@@ -15,7 +16,16 @@ from aspectlens.features.screening.ledger import screeners_of
 from aspectlens.features.screening.reasons import REASONS
 from aspectlens.features.themes.edits import THEME_EDITS, waiting_theme_edits
 from aspectlens.store.decisions import Change
-from aspectlens.store.log import CORRECTIONS, CRITERIA, DUPLICATES, GROUP_EDITS, MARKS, Entry, Steps
+from aspectlens.store.log import (
+    COLUMNS,
+    CORRECTIONS,
+    CRITERIA,
+    DUPLICATES,
+    GROUP_EDITS,
+    MARKS,
+    Entry,
+    Steps,
+)
 from aspectlens.store.view import CorrectedView
 
 # For each kind of step that is about records: what to call it, and the key of its value.
@@ -28,6 +38,7 @@ _ABOUT_RECORDS = {
     TEACHING: ("teaching answer", ANSWER),
 }
 _GROUP_EDIT, _THEME_EDIT, _DUPLICATE = "group edit", "theme edit", "duplicate"
+_COLUMN_TYPE = "column type"
 
 
 def steps(view: CorrectedView) -> pd.DataFrame:
@@ -39,6 +50,7 @@ def steps(view: CorrectedView) -> pd.DataFrame:
         THEME_EDITS: _THEME_EDIT,
         CRITERIA: "criteria",
         DUPLICATES: _DUPLICATE,
+        COLUMNS: _COLUMN_TYPE,
         REASONS: "reasons",
         PROTOCOL: "evidence protocol",
     }
@@ -55,7 +67,11 @@ def steps(view: CorrectedView) -> pd.DataFrame:
 def waiting(view: CorrectedView) -> pd.DataFrame:
     rows = [row for kind in _ABOUT_RECORDS for row in _waiting_for_records(view, kind)]
     rows += [(_DUPLICATE, *row) for row in waiting_pairs(view)]
-    for name, edits in (_GROUP_EDIT, waiting_edits(view)), (_THEME_EDIT, waiting_theme_edits(view)):
+    for name, edits in (
+        (_GROUP_EDIT, waiting_edits(view)),
+        (_THEME_EDIT, waiting_theme_edits(view)),
+        (_COLUMN_TYPE, waiting_types(view)),
+    ):
         rows += [(name, "", "", step["summary"], step["time"]) for step in edits]
     return _with_times(rows, ["kind", "id", "text", "decision", "time"])
 
@@ -65,8 +81,8 @@ def waiting_notes(view: CorrectedView) -> list[str]:
         counts = waiting(view)["kind"].value_counts(sort=False)
         listed = ", ".join(counted(count, str(kind)) for kind, count in counts.items())
         note = (
-            f"Some of your decisions are about records, words or aspects that the study now lacks "
-            f"({listed}). They are kept, and apply again when those are back. "
+            f"Some of your decisions are about records, words, aspects or columns that the study "
+            f"now lacks ({listed}). They are kept, and apply again when those are back. "
             "`aspectlens history` lists them."
         )
         return [note] if listed else []

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from aspectlens._util.arrays import Indices, Mask
 from aspectlens._util.errors import InputError, check_count
-from aspectlens.features.adjustment import covariates
-from aspectlens.features.adjustment.timeline import Timeline, as_ordered
+from aspectlens.features.adjustment import covariates, group_columns
+from aspectlens.features.adjustment.timeline import Timeline
 from aspectlens.features.adjustment.trend import Series
-from aspectlens.features.filters import facet, is_ordered, metadata
+from aspectlens.features.filters import facet, is_ordered, splits
 from aspectlens.features.matrix.counts import (
     MOST_VALUES,
     Matrix,
@@ -30,6 +30,7 @@ from aspectlens.features.phrase_groups import groups_of, keep_terms
 from aspectlens.features.shares import categories, findings
 from aspectlens.features.topics import TOPIC, require_topics
 from aspectlens.features.topics.model import dominant_topics
+from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import StudyStore
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
@@ -37,6 +38,7 @@ from aspectlens.store.view import CorrectedView
 _INTERVAL = "with its 95% Wilson interval"
 GAP_MAP_SIZE = 15
 _MOST_SPLITS = 4
+_MOST_BRANCHES = 100
 
 
 def by_sentiment(view: CorrectedView, ids: Ids) -> Matrix:
@@ -141,8 +143,7 @@ def _with_series(
     if matrix.columns.places is None:
         return matrix
     by = matrix.columns.name
-    values = as_ordered(facet(view, by)[chosen])
-    assert values is not None
+    values = facet(view, by)[chosen]
     known = np.flatnonzero(chosen)[values.notna()]
     shape = len(chosen), len(matrix.rows.labels)
     found = scipy.sparse.csr_array((np.ones(len(rows)), (records, rows)), shape=shape)
@@ -164,6 +165,11 @@ def _largest(
     return plain_side(aspect, sizes.index.tolist(), sizes), places
 
 
+def has_gap_map(lens: LensInfo) -> bool:
+    """Whether a gap map is the lens's matrix. "Rating by rating" would say nothing."""
+    return not lens.has_opinions and len(lens.aspects) > 1
+
+
 def default_sides(aspects: Sequence[str]) -> tuple[str, str]:
     """The aspects of a gap map's rows and columns."""
     if {"intervention", "outcome"} <= set(aspects):
@@ -173,11 +179,12 @@ def default_sides(aspects: Sequence[str]) -> tuple[str, str]:
 
 def split_columns(view: CorrectedView, ids: Sequence[str]) -> list[str]:
     """The first imported columns that split these texts into a readable number of groups."""
-    imported = metadata(view).loc[list(ids)].filter(view.table.columns)
-    # The import copies a column such as "branch" to "item"; the user's own name comes later.
-    last_names = {}
+    imported = splits(view).loc[list(ids)].filter(view.table.columns)
+    most = dict.fromkeys(group_columns(view), _MOST_BRANCHES)
+    last_names = {}  # Columns with the same values give one split.
     for name, values in imported.items():
-        if values.nunique() > 1 and (is_ordered(values) or values.nunique() <= MOST_VALUES):
+        count = values.nunique()
+        if count > 1 and (is_ordered(values) or count <= most.get(str(name), MOST_VALUES)):
             hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
             last_names[hashlib.sha256(hashes.tobytes()).digest()] = name
     kept = set(last_names.values())

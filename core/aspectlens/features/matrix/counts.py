@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
-from aspectlens.features.adjustment.timeline import as_ordered
+from aspectlens.corpus.conversion import in_natural_order
 from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.filters import is_ordered
 
@@ -114,7 +114,7 @@ class Matrix:
         if self._series is None:
             raise InputError(
                 f"The values of {self.columns.name} have no order, so they have no trend. "
-                "Split the matrix by a date or a number."
+                "Split the matrix by a date or a number, or change this column's type."
             )
         names = {"row": self.rows.labels, "sentiment": self.rows.sentiments}
         found = self._series.verdicts
@@ -147,10 +147,11 @@ def split(values: pd.Series, period: str | None = None) -> tuple[Side, Integers]
     places: list[float] | None
     if values.dtype.kind == "M":
         labels, found, places = _periods(present, period)
-    elif (numbers := as_ordered(present)) is not None:
-        labels, found, places = _bins(numbers)
+    elif is_ordered(values):
+        labels, found, places = _bins(present)
     else:
-        (labels, found), places = _commonest(present), None
+        labels, places = in_natural_order(present.unique()), None
+        found = pd.Index(labels, dtype="str").get_indexer(pd.Index(present))
     positions = np.full(len(values), len(labels), dtype=np.int64)
     positions[known] = found
     if not known.all():
@@ -209,14 +210,3 @@ def _bins(numbers: pd.Series) -> tuple[list[str], Integers, list[float]]:
     ranges = numbers.groupby(positions).agg(["min", "max"]).to_numpy()
     labels = [f"{a:.12g}" if a == b else f"{a:.12g} to {b:.12g}" for a, b in ranges]
     return labels, positions, list(map(float, range(len(labels))))
-
-
-def _commonest(values: pd.Series) -> tuple[list[str], Integers]:
-    counts = values.value_counts()
-    if len(counts) <= MOST_VALUES:
-        labels = sorted(counts.index)
-        return labels, pd.Index(labels).get_indexer(pd.Index(values))
-    labels = list(counts.index[: MOST_VALUES - 1])
-    positions = pd.Index(labels).get_indexer(pd.Index(values))
-    others = f"({len(counts) - len(labels):,} others)"
-    return [*labels, others], np.where(positions < 0, len(labels), positions)

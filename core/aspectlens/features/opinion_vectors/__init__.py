@@ -13,6 +13,7 @@ import scipy
 from aspectlens._util.arrays import Rows
 from aspectlens._util.errors import InputError
 from aspectlens._util.vectors import Vectors, unit_rows
+from aspectlens.features.columns import group_names
 from aspectlens.features.reviewer_bias import fitted_reviewers, ratings_of
 from aspectlens.features.summaries import summarizer_of
 from aspectlens.features.summaries.index import SentenceIndex, Weights
@@ -94,7 +95,7 @@ def study_opinions(view: CorrectedView, with_reviewer: bool) -> OpinionVectors:
         reviewers = None
         if with_reviewer:
             known = fitted_reviewers(view).table.dropna(subset="leniency")["reviewer"]
-            reviewers = pd.Index(known).get_indexer(pd.Index(view.table["reviewer"]))
+            reviewers = pd.Index(known).get_indexer(pd.Index(group_names(view, "reviewer")))
         spaces = view.annotations.vectors.astype(np.float32)
         return _fit(summarizer_of(view).index, spaces, ratings_of(view), reviewers, view.seed)
 

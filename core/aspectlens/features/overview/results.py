@@ -7,6 +7,7 @@ import pandas as pd
 
 from aspectlens._util.arrays import Mask
 from aspectlens.features.adjustment import covariates, group_columns
+from aspectlens.features.columns import chosen_types
 from aspectlens.features.drivers import drivers
 from aspectlens.features.filters import facet
 from aspectlens.features.overview.counts import Row, Tally
@@ -17,7 +18,7 @@ from aspectlens.store import StudyStore
 from aspectlens.store.state import Artifact
 
 OVERVIEW_RESULTS = "overview results"  # the artifact's name
-EDITION = 1  # Raise it with any change to drivers, trends or standouts.
+EDITION = 2  # Raise it with any change to drivers, trends, standouts or the guess of types.
 FEWEST_TO_KEEP = 10_000
 
 
@@ -90,7 +91,8 @@ def _compute(tally: Tally, source: str) -> Artifact:
 def _source(tally: Tally) -> str:
     """A hash that changes with the lens, the texts, and every edit that bears on the results."""
     view = tally.view
-    digest = hashlib.sha256(f"{EDITION} {view.lens.fingerprint}".encode())
+    types = sorted(chosen_types(view).items())
+    digest = hashlib.sha256(f"{EDITION} {view.lens.fingerprint} {types}".encode())
     themes = pd.util.hash_pandas_object(tally.theme_rows[["theme", "aspect", "row"]], index=False)
     for part in (view.shown, findings(view), ratings_of(view), themes.to_numpy()):
         digest.update(part.tobytes())

@@ -7,7 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aspectlens._util.errors import InputError
+from aspectlens.corpus.conversion import NUMBER
 from aspectlens.display.prose import counted
+from aspectlens.features.columns import find_column, group_names, type_of
 from aspectlens.features.reviewer_bias.leniency import (
     HARSH,
     LENIENT,
@@ -43,8 +45,9 @@ def item_ratings(view: CorrectedView, ids: Ids) -> pd.DataFrame:
 @cached_across_edits
 def ratings_of(view: CorrectedView) -> NDArray[np.float64]:
     """Each record's rating, or NaN if it has none or is not shown."""
-    column = view.table.reindex(columns=["rating"])["rating"]
-    values = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if type_of(view, "rating") != NUMBER:
+        return np.full(len(view), np.nan)
+    values = find_column(view, "rating").values.to_numpy(dtype=float)
     return np.where(view.shown & np.isfinite(values), values, np.nan)
 
 
@@ -68,7 +71,7 @@ def fitted_reviewers(view: CorrectedView) -> Reviewers:
 def reviewer_groups(view: CorrectedView) -> NDArray[np.object_]:
     """For each record, whether its reviewer is harsh, typical or lenient, or "" if it has none."""
     groups = fitted_reviewers(view).table.set_index("reviewer")["group"]
-    return view.table["reviewer"].map(groups).fillna("").to_numpy(dtype=object)
+    return group_names(view, "reviewer").map(groups).fillna("").to_numpy(dtype=object)
 
 
 def about_reviewers(view: CorrectedView) -> list[str]:
@@ -88,7 +91,7 @@ def about_reviewers(view: CorrectedView) -> list[str]:
 @cached_across_edits
 def _reviews(view: CorrectedView) -> pd.DataFrame:
     """The rated texts, indexed by row: reviewer, item, rating."""
-    table = view.table.reindex(columns=["reviewer", "item"]).astype("str").fillna("")
+    table = pd.DataFrame({role: group_names(view, role) for role in ("reviewer", "item")})
     return table.assign(rating=ratings_of(view)).dropna()
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from aspectlens._util.arrays import Mask
 from aspectlens._util.errors import InputError, check_count, position_of
 from aspectlens.corpus import Corpus, as_corpus
+from aspectlens.corpus.conversion import in_natural_order
 from aspectlens.corpus.values import as_text
-from aspectlens.features.filters import facet
+from aspectlens.features.filters import facet, is_ordered
 from aspectlens.features.reviewer_bias import has_reviewers, ratings_of, reviewer_groups
 from aspectlens.features.reviewer_bias.leniency import HARSH, LENIENT, TYPICAL
 from aspectlens.features.shares import findings
@@ -151,6 +152,8 @@ def summarizer_of(view: CorrectedView) -> Summarizer:
 def categories(view: CorrectedView, column: str) -> pd.Series:
     """Each record's value as a text category, in the values' order. Dates count by month."""
     values = facet(view, column)
+    if not is_ordered(values):
+        return values.astype(pd.CategoricalDtype(in_natural_order(values.unique())))
     groups = (values.dt.to_period("M") if values.dtype.kind == "M" else values).astype("category")
     return groups.cat.rename_categories(as_text if values.dtype.kind == "f" else str)
 

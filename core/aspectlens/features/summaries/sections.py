@@ -7,7 +7,7 @@ import pandas as pd
 
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens.display.prose import counted
-from aspectlens.features.filters import is_ordered, metadata
+from aspectlens.features.filters import is_ordered, splits
 from aspectlens.features.reviewer_bias.leniency import HARSH, LENIENT
 from aspectlens.features.summaries import categories, summarize_study
 from aspectlens.features.summaries.summary import Comparison, Summary, differences_of
@@ -68,11 +68,10 @@ def per_side(comparison: Comparison, a: str, b: str) -> list[Section]:
 
 def grouping_columns(view: CorrectedView, ids: Sequence[str]) -> list[str]:
     """The columns that divide these texts into groups: imported ones first, coarsest first."""
-    columns, imported = metadata(view), view.table.columns
+    columns, imported = splits(view), view.table.columns
     chosen = columns.loc[list(ids)]
     ranks = {
-        # "item" is the import's copy of a column with a better name.
-        str(name): (name not in imported, is_ordered(values), count, name == "item")
+        str(name): (name not in imported, is_ordered(values), count)
         for name, values in chosen.items()
         if 1 < (count := values.nunique()) < len(columns)
     }

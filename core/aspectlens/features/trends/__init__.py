@@ -9,12 +9,14 @@ import pandas as pd
 from aspectlens._util.arrays import Mask
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
+from aspectlens.corpus.conversion import DATE
 from aspectlens.corpus.values import as_text
 from aspectlens.features.adjustment import covariates, group_columns
 from aspectlens.features.adjustment.differences import differences
-from aspectlens.features.adjustment.timeline import Timeline, as_ordered, written
+from aspectlens.features.adjustment.timeline import Timeline, written
 from aspectlens.features.adjustment.trend import Series
-from aspectlens.features.filters import facet, facets
+from aspectlens.features.columns import imported_columns
+from aspectlens.features.filters import facet, is_ordered
 from aspectlens.features.remarks import remarks
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
@@ -32,10 +34,12 @@ class Part:
 
 def time_column(view: CorrectedView) -> str | None:
     """The column that trends follow unless another is named: the date, or else the year."""
-    found = facets(view)
-    dates = [str(name) for name, values in found.items() if values.dtype.kind == "M"]
-    named = (name for name in ("date", *dates, "year") if name in found)
-    return next((name for name in named if as_ordered(found[name]) is not None), None)
+    found = imported_columns(view)
+    dates = [one for one in found.values() if one.type == DATE]
+    # A citation's year says more than a date that was only guessed, such as "Date added".
+    sure = [one.name for one in dates if not one.is_guess or view.table[one.name].dtype.kind == "M"]
+    named = ("date", *sure, "year", *(one.name for one in dates))
+    return next((name for name in named if name in found and is_ordered(found[name].values)), None)
 
 
 def trends(
@@ -83,11 +87,12 @@ def _in_order(view: CorrectedView, ids: Ids, by: str | None) -> tuple[Mask, Time
     if (by := by or time_column(view)) is None:
         raise InputError(
             "These texts have no dates, so nothing can rise or fall. "
-            "Import the file again, and name its date column."
+            "Set the type of their date column, on the Columns page or with `aspectlens columns`."
         )
-    if (values := as_ordered(facet(view, by))) is None:
+    if not is_ordered(values := facet(view, by)):
         raise InputError(
-            f"The values of {by} have no order, so they have no trend. Name a date or a number."
+            f"The values of {by} have no order, so they have no trend. Name a date or a number, "
+            "or change this column's type."
         )
     chosen = view.choose(ids) & values.notna().to_numpy()
     own, texts = values[chosen], covariates(view, by)
