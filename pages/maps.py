@@ -8,6 +8,7 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.display.html import as_html, button
+from aspectlens.features.filters import splits
 from aspectlens.features.maps import MapData, inside_outline
 from aspectlens.features.maps.plots import live_map
 from aspectlens.figures import printed
@@ -100,7 +101,7 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
         show_drawing(state.study_folder(), study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         aspect = st.selectbox("Map of", study.lens.spaces, **kept("map"))
-        color_by = optional_choice("Colour by", study.metadata().columns, "Nothing", "color")
+        color_by = optional_choice("Colour by", splits(view_of(study)).columns, "Nothing", "color")
         if color_by is None and aspect == SENTIMENT_SPACE and study.lens.sentiments:
             color_by = SENTIMENT_SPACE
         selected = set(ids) if len(ids) < len(study.filter()) else None

@@ -6,7 +6,8 @@ from aspectlens import Study
 from aspectlens.display.html import aspect_key
 from aspectlens.display.prose import counted
 from aspectlens.features.audit.wording import is_checked
-from aspectlens.features.matrix import default_sides
+from aspectlens.features.filters import splits
+from aspectlens.features.matrix import default_sides, has_gap_map
 from aspectlens.features.matrix.cells import cell_of
 from aspectlens.features.matrix.counts import Matrix
 from aspectlens.store.log import GROUP_EDITS
@@ -33,7 +34,7 @@ _MOST_CHOICES = 1_000
 
 
 def ask_for_matrix(study: Study, ids: list[str]) -> Matrix | None:
-    metadata, has_sentiments = study.metadata(), bool(study.lens.sentiments)
+    metadata, has_sentiments = splits(view_of(study)), bool(study.lens.sentiments)
     varied = varied_columns(metadata)
     if not has_sentiments and metadata.columns.empty:
         return None
@@ -175,12 +176,14 @@ question = (
     "What is praised and blamed, where and when?"
     if state.has_opinions()
     else "What has been studied, and where are the gaps?"
+    if state.has_trials()
+    else "What do the texts mention, and where?"
 )
 with frame("Matrix", f"{question} Click a cell for its texts."):
     study = require_study()
     ids = filtered_ids(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        matrix = (ask_for_matrix if study.lens.has_opinions else ask_for_gap_map)(study, ids)
+        matrix = (ask_for_gap_map if has_gap_map(study.lens) else ask_for_matrix)(study, ids)
         if matrix is not None and matrix.totals.size:
             exact = matrix.kind != "metadata" or exact_switch()
             st.space("stretch")

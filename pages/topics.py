@@ -5,7 +5,7 @@ import streamlit as st
 from aspectlens import Study, Topics
 from aspectlens.display.html import as_html
 from aspectlens.display.prose import counted
-from aspectlens.features.filters import topic_facet
+from aspectlens.features.filters import splits, topic_facet
 from aspectlens.features.matrix.counts import Matrix
 from aspectlens.features.matrix.trend_plot import by_movement
 from aspectlens.features.topics.fitting import FEWEST_TOPICS, MOST_TOPICS, suggest_k
@@ -137,7 +137,7 @@ def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
 
 
 def show_spread(study: Study, ids: list[str]) -> None:
-    metadata = study.metadata().drop(columns=topic_facet(view_of(study)))
+    metadata = splits(view_of(study)).drop(columns=topic_facet(view_of(study)))
     if not (varied := varied_columns(metadata)):
         raise nothing_to_show("These texts have no date or other metadata to spread topics over.")
     if not study.topic_table(ids=ids)["texts"].any():

@@ -13,7 +13,7 @@ from aspectlens.features.matrix.counts import PERIODS, Matrix
 from aspectlens.features.matrix.plots import matrix_figure, matrix_pages
 from aspectlens.features.matrix.trend_plot import trend_figure
 from pages.shared.downloads import download
-from pages.shared.markup.matrix import matrix_html
+from pages.shared.markup.matrix import matrix_html, shown_columns
 from pages.shared.markup.trends import trend_panels
 from pages.shared.widgets import clickable, kept, optional_choice, small, use_stylesheet
 
@@ -28,6 +28,11 @@ def show_heat_map(study: Study, matrix: Matrix, key: str, exact: bool) -> tuple[
     html = matrix_html(study, matrix)
     clicked = clickable(html if exact else f'<div class="al-plain">{html}</div>', key=key)
     small(caption(matrix, intervals=exact))
+    if (shown := len(shown_columns(matrix))) < (every := len(matrix.columns.labels)):
+        small(
+            f"These are the {shown} values with the most texts. The CSV has all {every:,}, and "
+            "“Filter by” in the sidebar shows any of them."
+        )
     return clicked
 
 

@@ -39,6 +39,7 @@ STEPS = {
             "Maps": "pages/maps.py",
             "Words": "pages/words.py",
             "Topics": "pages/topics.py",
+            "Columns": "pages/columns.py",
         },
     ),
     "Summaries": Step(

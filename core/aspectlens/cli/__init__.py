@@ -12,6 +12,7 @@ from aspectlens.cli import (
     analyze,
     audit,
     characteristics,
+    columns,
     connectives,
     corrections,
     dashboard,
@@ -52,6 +53,7 @@ app.command("list")(studies.list_studies)
 app.command()(studies.rename)
 app.command()(studies.delete)
 app.command()(studies.restore)
+app.command()(columns.columns)
 app.command()(duplicates.duplicates)
 app.command()(screening.screen)
 app.command()(characteristics.characteristics)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 
 from aspectlens.corpus.describe import headline, short_detail
@@ -15,15 +16,16 @@ from aspectlens.study import Study
 from aspectlens.text.stop_words import content_words
 
 _PHRASES_PER_TEXT = 4
+_MOST_COLUMNS = 150
 
 
 def matrix_html(study: Study, matrix: Matrix) -> str:
     """A cell's button has "row column" as its value. In a gap map, the names are buttons too."""
-    rows, columns = matrix.rows, matrix.columns
+    rows, columns, shown = matrix.rows, matrix.columns, shown_columns(matrix)
     split = any(rows.sentiments)
     head = "".join(
-        f'<th scope="col">{_heading(matrix, "column", label, texts)}</th>'
-        for label, texts in zip(columns.labels, columns.texts, strict=True)
+        f'<th scope="col">{_heading(matrix, "column", columns.labels[at], columns.texts[at])}</th>'
+        for at in shown
     )
     body = []
     for label, group in groupby(range(len(rows.labels)), key=rows.labels.__getitem__):
@@ -35,7 +37,7 @@ def matrix_html(study: Study, matrix: Matrix) -> str:
         opening = f'<th scope="{"rowgroup" if split else "row"}" rowspan="{len(own)}">{name}</th>'
         lines = [
             split * f'<th scope="row">{as_html(rows.sentiments[row])}</th>'
-            + "".join(_cell_html(matrix, row, column) for column in range(len(columns.labels)))
+            + "".join(_cell_html(matrix, row, column) for column in shown)
             for row in own
         ]
         body.append(f"<tbody><tr>{opening}{'</tr><tr>'.join(lines)}</tr></tbody>")
@@ -45,6 +47,12 @@ def matrix_html(study: Study, matrix: Matrix) -> str:
         f'<div class="al-matrix {matrix.kind}{timeline}"><table aria-label="{corner}"><thead><tr>'
         f'<td colspan="{1 + split}">{corner}</td>{head}</tr></thead>{"".join(body)}</table></div>'
     )
+
+
+def shown_columns(matrix: Matrix) -> list[int]:
+    """All columns, or those with the most texts if there are more than a page can hold."""
+    largest = np.argsort(-matrix.columns.texts, kind="stable")[:_MOST_COLUMNS]
+    return sorted(largest.tolist())
 
 
 def cell_texts(study: Study, matrix: Matrix, row: int, column: int, ids: Sequence[str]) -> str:

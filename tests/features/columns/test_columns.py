@@ -1,5 +1,3 @@
-import copy
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,12 +6,12 @@ import aspectlens as al
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.filters import splits
 from aspectlens.features.history import steps
-from aspectlens.features.maps import map_data
 from aspectlens.features.matrix import split_columns
 from aspectlens.features.overview import results
 from aspectlens.study import view_of
+from tests.features.overview import diners
 
-LENS = al.Lens.from_keywords({"food": ["pizza", "soup"], "service": ["waiter"]})
+LENS = al.Lens.from_keywords({"food": ["pizza"], "service": ["waiter"]})
 
 
 @pytest.fixture
@@ -38,7 +36,8 @@ def test_numbered_branches_are_each_a_column_and_have_no_trend(shops):
     assert matrix.table()["column"].unique().tolist() == [str(n) for n in range(1, 21)]
     with pytest.raises(al.InputError, match="no order"):
         study.trends("branch")
-    assert study.filter(where={"branch": 3}) == study.filter(where={"branch": "3"}) == ["2", "22"]
+    assert study.filter(where={"branch": 3}) == study.filter(where={"branch": "3"})
+    assert study.filter(where={"branch": 3}) == ["9002", "9022"]
     assert len(study.filter(where={"branch": (2, 4)})) == 6
     assert study.matrix("age").columns.labels[0] == "20 to 24"
     assert split_columns(view_of(study), study.filter()) == ["branch", "age"]
@@ -84,14 +83,13 @@ def test_spellings_of_a_branch_are_one_everywhere_but_in_the_table(marked_study)
 
 def test_a_type_applies_at_once_and_is_undone_and_redone(shops):
     study = shops(floor=[2, 5, 9, 9])
-    view = lambda: map_data(view_of(study), "food", color_by="floor", preview=True)  # noqa: E731
     assert study.matrix("floor").columns.places is not None
 
     study.set_column_type("floor", "category")
     study.set_column_type("floor", "category")
 
     assert study.matrix("floor").columns.places is None
-    assert set(view().points["value"]) == {"2", "5", "9"}
+    assert study.metadata()["floor"].tolist() == ["2", "5", "9", "9"]
     assert steps(view_of(study))["decision"].tolist() == ["“floor” set to category"]
     study.undo_column_type()
     assert types(study) == {"floor": "number"}
@@ -150,17 +148,16 @@ def test_a_type_outlasts_reopening_added_records_and_a_new_analysis(run_here, tm
     assert "“floor” set" in run_here("history", folder, "--undo", "column").stdout
 
 
-def test_a_stored_overview_follows_the_types(planted, tmp_path, monkeypatch):
+def test_a_stored_overview_follows_the_types(tmp_path, monkeypatch):
     monkeypatch.setattr(results, "FEWEST_TO_KEEP", 10)
-    monkeypatch.setattr("aspectlens.features.themes.keep_themes", lambda *_: None)
-    study = copy.copy(planted())
+    study = al.analyze(diners.DINERS, diners.LENS)
     study.save(tmp_path)
-    assert "rose from" in str(study.overview())
+    assert "Branches that stand out" in str(study.overview())
 
-    study.set_column_type("date", "category")
+    study.set_column_type("branch", "identifier")
+
+    assert "name no branches" in str(al.load(tmp_path).overview())
     study.set_column_type("rating", "category")
-
-    assert "have no dates" in str(al.load(tmp_path).overview())
     with pytest.raises(al.InputError, match="type is not number"):
         study.drivers()
 
