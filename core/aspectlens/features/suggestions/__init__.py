@@ -28,6 +28,10 @@ OTHER_LANGUAGES = (
     "Suggested aspects are rougher for texts that are not English, so check their keywords. "
     "General qualities, such as price, keep their English names."
 )
+LITTLE_JUDGED = (
+    "These texts hold little praise or blame, so the suggested aspects may be only their subjects. "
+    "Topics may describe them better."
+)
 
 _FEWEST_TEXTS = 10
 _SAMPLE_BYTES = 700_000  # about 130,000 English words
@@ -84,10 +88,7 @@ def suggest(corpus: Corpus, n: int, progress: Progress) -> Suggestions:
         )
     notes = [] if english else [OTHER_LANGUAGES]
     if vocabulary.verdict_share < _FEW_VERDICTS:
-        notes.append(
-            "These texts hold little praise or blame, so the suggestions may be only their "
-            "subjects. Topics may describe them better."
-        )
+        notes.append(LITTLE_JUDGED)
     if len(aspects) < n:
         notes.append(
             f"These texts bear out only {counted(len(aspects), 'aspect')}. Add texts to see more."
@@ -100,10 +101,18 @@ def obstacle(corpus: Corpus) -> str:
     return _obstacle(_sample(corpus))
 
 
-def _obstacle(sample: list[str]) -> str:
+def reads_as_abstracts(corpus: Corpus) -> bool:
+    return _are_abstracts(_sample(corpus))
+
+
+def _are_abstracts(sample: list[str]) -> bool:
     checked = sample[:_TEXTS_CHECKED]
     abstracts = sum(len({*_RESEARCH.findall(text.lower())}) >= _RESEARCH_WORDS for text in checked)
-    if abstracts > len(checked) / 2:
+    return abstracts > len(checked) / 2
+
+
+def _obstacle(sample: list[str]) -> str:
+    if _are_abstracts(sample):
         return (
             "These texts read as research abstracts, and suggestions are made for opinions. "
             "Use the lens pico for trials, or paper for other fields. Topics show their subjects."

@@ -5,6 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
@@ -19,9 +20,15 @@ from aspectlens.text.words import find_words
 FORMAT = 1
 _FILE_KEYS = ("format", "name", "model", "aspects", "sentiments")
 
-_GROUP_END = re.compile(r"[\n;；]")
-_NAME_END = re.compile(r"[:：]")
-_KEYWORD_END = re.compile(r"[,，、]")
+_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+# Quotes count only around a whole name or keyword, so that 12" pizza needs none.
+_QUOTED_PART = rf"(?<![^\n;；:：,，、]) *{_QUOTED}(?= *(?:[\n;；:：,，、]|$))"
+_GROUP = re.compile(rf"(?:{_QUOTED_PART}|[^\n;；])+")
+_KEYWORD = re.compile(rf"(?:{_QUOTED_PART}|[^,，、])+")
+# In "price: value: cost, cheap" the name runs to the second colon, but not in "time: 10:30".
+_NAMED = re.compile(rf'({_QUOTED} *|[^:：]*(?:: [^:：,，、"]+(?=: ))*)[:：](.*)')
+_NAME_NEEDS_QUOTES = re.compile(r'[\n;；:："]')
+_KEYWORD_NEEDS_QUOTES = re.compile(r'[\n;；:：",，、]')
 
 USUAL_SENTIMENTS = {
     "positive": ["good", "great", "excellent"],
@@ -103,21 +110,38 @@ def keyword_terms(keyword: str) -> tuple[str, ...]:
 
 
 def parse_keywords(text: str) -> dict[str, list[str]]:
-    """Read groups typed as "food: pizza, taste", separated by new lines or semicolons."""
+    """Read groups typed as "food: pizza, taste", separated by new lines or semicolons.
+
+    A name or a keyword in double quotes may hold any of these separators.
+    """
     groups: dict[str, list[str]] = {}
-    for line in filter(None, map(str.strip, _GROUP_END.split(text))):
-        name, *rest = map(str.strip, _NAME_END.split(line, maxsplit=1))
-        if not rest:
+    for line in filter(None, map(str.strip, _GROUP.findall(text))):
+        if (parts := _NAMED.fullmatch(line)) is None:
             raise InputError(f"“{line}” has no colon. Write it like this: food: pizza, taste")
-        if name in groups:
+        if (name := _unquoted(parts[1])) in groups:
             raise InputError(f"“{name}” is named twice. Put its keywords on one line.")
-        groups[name] = list(filter(None, map(str.strip, _KEYWORD_END.split(rest[0]))))
+        groups[name] = list(filter(None, map(_unquoted, _KEYWORD.findall(parts[2]))))
     return groups
 
 
 def format_keywords(groups: Mapping[str, Sequence[str]]) -> str:
     """The inverse of `parse_keywords`."""
-    return "\n".join(f"{name}: {', '.join(keywords)}" for name, keywords in groups.items())
+    return "\n".join(
+        f"{_quoted(name, _NAME_NEEDS_QUOTES)}: "
+        + ", ".join(_quoted(keyword, _KEYWORD_NEEDS_QUOTES) for keyword in keywords)
+        for name, keywords in groups.items()
+    )
+
+
+def _quoted(part: str, needs_quotes: re.Pattern[str]) -> str:
+    return json.dumps(part, ensure_ascii=False) if needs_quotes.search(part) else part
+
+
+def _unquoted(part: str) -> str:
+    if re.fullmatch(_QUOTED, part := part.strip()):
+        with suppress(ValueError):
+            return str(json.loads(part))
+    return part
 
 
 def absent_keywords(
