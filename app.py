@@ -1,12 +1,11 @@
 """Home: open a study, or bring files and choose a lens."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
-from aspectlens import Corpus, InputError
+from aspectlens import Corpus
 from aspectlens.features.lens_preview import multilingual_notice
 from aspectlens.features.suggestions import OTHER_LANGUAGES, obstacle
 from aspectlens.lenses.catalog import presets
@@ -17,9 +16,8 @@ from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
 from pages.shared.markup.lens import preset_label
 from pages.shared.state import open_study
-from pages.shared.widgets import asset, label, notice, small
-
-_RECENT_STUDIES = 8
+from pages.shared.study_list import show_studies
+from pages.shared.widgets import asset, notice, small
 
 
 def follow_command() -> None:
@@ -39,7 +37,7 @@ def show_report(corpus: Corpus) -> None:
     }
     for column, (name, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(name, f"{count:,}")
-    additions.note_overlaps(corpus, state.open_folder())
+    additions.note_overlaps(corpus)
     with st.expander("The import report", expanded=bool(report.skipped or report.notes)):
         st.code(str(report), language=None, wrap_lines=True)
 
@@ -84,33 +82,6 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
         if st.button("Name my own aspects", icon=":material/tune:", disabled=empty):
             state.set_waiting_texts((name, corpus))
             state.go_to("lens")
-    folder = state.open_folder()
-    if folder and work.records_done(folder) and additions.offer_adding(folder):
-        work.start_adding(folder, corpus)
-        open_study(folder)
-
-
-def show_recent() -> None:
-    folders = library.recent_folders()[:_RECENT_STUDIES]
-    if not folders:
-        small("Studies that you make are kept on this computer and listed here.")
-    for folder in folders:
-        name, details = folder.name, ["Cannot be read. Open it to see why."]
-        with suppress(InputError):
-            listing = library.describe(folder)
-            done = "" if listing.done == listing.records else f"{listing.done:,} of "
-            name = listing.name
-            details = [
-                f"{done}{listing.records:,} records · {listing.lens}",
-                f"{listing.changed:%d %b %Y, %H:%M}",
-            ]
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-            with st.container(gap=None):
-                label(name)
-                for detail in details:
-                    small(detail)
-            if st.button("Open", key=f"open {library.key_of(folder)}"):
-                open_study(folder)
 
 
 with frame("Home", "Name the aspects you care about once, and see them in every text."):
@@ -124,18 +95,23 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
         st.subheader("Try a demo", anchor=False)
         small("Its texts are fictional and model-written.")
         offer_demos()
-        st.subheader("Recent studies", anchor=False)
-        show_recent()
+        st.subheader("Your studies", anchor=False)
+        show_studies()
     with new, plain_errors():
         st.subheader("Bring your texts", anchor=False)
+        with st.container():
+            adding = additions.show_request()
         if files := sources.gather_files():
             outcome = st.container()
             options = sources.choose_options(files)
             with outcome, plain_errors():
                 corpus = sources.read_files(files, options)
                 show_report(corpus)
-                offer_analysis(corpus, files[0])
-        else:
+                if not adding:
+                    offer_analysis(corpus, files[0])
+                if grown := additions.offer_adding(corpus):
+                    open_study(grown)
+        elif not adding:
             st.html(asset("welcome.html"))
     # Last, because asking loads PyTorch: the page is usable meanwhile.
     with st.sidebar, st.container(key="study"):

@@ -1,12 +1,16 @@
 """Which aspects do you care about?"""
 
 import json
+import secrets
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
 
-from aspectlens import Corpus, InputError, Lens
+from aspectlens import Corpus, InputError, Lens, Study
 from aspectlens.features.lens_preview import (
     LensPreview,
     for_corpus,
@@ -14,24 +18,26 @@ from aspectlens.features.lens_preview import (
     preview_lens,
     sample_of,
 )
-from aspectlens.features.overview import has_praise_and_blame
 from aspectlens.lenses.catalog import presets
 from aspectlens.lenses.files import is_safetensors
 from aspectlens.lenses.keywords import KeywordLens
-from aspectlens.lenses.keywords.definition import (
-    USUAL_SENTIMENTS,
-    absent_keywords,
-    format_keywords,
-    parse_keywords,
-)
-from aspectlens.lenses.protocol import LensInfo
+from aspectlens.lenses.keywords.definition import absent_keywords, format_keywords, parse_keywords
 from aspectlens.study import view_of
-from pages.shared import lens_training, sources, state, suggestions, work
+from pages.shared import lens_draft, lens_training, sources, state, study_versions, suggestions
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
+from pages.shared.lens_draft import Draft
 from pages.shared.markup import lens as lens_markup
-from pages.shared.widgets import clickable, kept, label, notice, save_button, small, switch
+from pages.shared.widgets import (
+    clickable,
+    component,
+    kept,
+    label,
+    notice,
+    save_button,
+    small,
+    switch,
+)
 
-_KEYWORDS, _EXAMPLES, _FILE = "From keywords", "From examples", "From a lens file"
 _ADVICE = """
 **Name an aspect and a few of its keywords**, ask for suggestions, or start from a preset. A preview
 appears here.
@@ -43,37 +49,37 @@ appears here.
 """
 
 
-def texts_at_hand() -> tuple[str, Corpus]:
+class Texts(NamedTuple):
+    """What the lens is for. Texts that wait for their first lens have no study."""
+
+    name: str
+    corpus: Corpus
+    study: Study | None = None
+
+
+def texts_at_hand() -> Texts:
     """Files that the home page has just read, or else the open study's texts."""
     if waiting := state.waiting_texts():
         with st.sidebar, st.container(gap="xsmall", key="study"):
             label(waiting[0])
             small(f"{waiting[1].report.analyzable:,} texts, waiting for a lens")
             st.button("Put them aside", on_click=state.set_waiting_texts, args=(None,))
-        return waiting
+        return Texts(*waiting)
     study = require_study()
-    if not study.lens.has_opinions:
-        aspects = ", ".join(study.aspects)
-        small(f"This study already has a lens, which finds {aspects}. Here you can make another.")
-    elif state.recall("lens aspects") is None:
-        fill_editor(study.lens)
-    # The new study gets the decisions on duplicates too, so it starts from the imported records.
-    return study.name, view_of(study).state.spec.corpus
-
-
-def fill_editor(lens: LensInfo) -> None:
-    state.keep("lens name", lens.name)
-    state.keep("lens aspects", format_keywords(lens.settings["keywords"]))
-    state.keep("lens sentiments", format_keywords(lens.settings["sentiment_keywords"]))
-    state.keep("lens model", "" if lens.english_only else lens.model)
+    with st.container():
+        study_versions.follow_applying()
+        with plain_errors():
+            study_versions.show_versions()
+    return Texts(study.name, view_of(study).state.spec.corpus, study)
 
 
 def offer_presets() -> None:
     names = [name for name, path in presets().items() if path.suffix == ".toml"]
 
     def take_preset() -> None:
-        if preset := state.recall("lens preset"):
-            fill_editor(Lens.load(preset).info)
+        if preset := st.session_state["lens preset"]:
+            lens_draft.propose(f"The preset {preset}", Draft.of(Lens.load(preset).info))
+        st.session_state["lens preset"] = None
 
     st.selectbox(
         "Start from",
@@ -81,39 +87,54 @@ def offer_presets() -> None:
         index=None,
         placeholder="A preset",
         format_func=lens_markup.preset_label,
-        key=state.own_key("lens preset"),
+        key="lens preset",
         on_change=take_preset,
     )
 
 
-def edit_lens() -> Lens | None:
-    aspects = st.text_area(
-        "Aspects, one a line, with a few keywords each",
-        placeholder="food: pizza, taste\nservice: waiter, staff",
-        height="content" if state.recall("lens aspects", "").count("\n") > 3 else 160,
-        disabled=suggestions.will_fill_form(),
-        **kept("lens aspects"),
-    )
-    if state.recall("lens sentiments") is None:
-        state.keep("lens sentiments", format_keywords(USUAL_SENTIMENTS))
-    sentiments = st.text_area("Sentiments, or leave it empty", height=90, **kept("lens sentiments"))
-    with st.expander("Name and model"):
-        name = st.text_input("Name of the lens", placeholder="keywords", **kept("lens name"))
-        model = st.text_input(
-            "Model",
-            placeholder="Chosen by the texts' language",
-            help="A hub model or a folder. Type english to keep the English model for any texts.",
-            **kept("lens model"),
+def show_form() -> None:
+    with st.container(key="draft"):
+        st.text_area(
+            "Aspects, one a line, with a few keywords each",
+            placeholder="food: pizza, taste\nservice: waiter, staff",
+            height="content",
+            disabled=suggestions.will_fill_form(),
+            **lens_draft.field("aspects"),
         )
-    st.button("Update the preview")  # A field sends its text when the user leaves it.
-    if not aspects.strip():
+        st.text_area("Sentiments, or leave it empty", height=90, **lens_draft.field("sentiments"))
+        with st.expander("Name and model"):
+            st.text_input("Name of the lens", placeholder="keywords", **lens_draft.field("name"))
+            st.text_input(
+                "Model",
+                placeholder="Chosen by the texts' language",
+                help="A hub model or a folder. Type english to keep the English model for any "
+                "texts.",
+                **lens_draft.field("model"),
+            )
+
+
+def lens_of_form(texts: Texts) -> Lens | None:
+    """The buttons keep their places whatever is typed, so a click straight after typing hits.
+
+    A download button would hand over the lens of the run before, so saving takes a run too.
+    """
+    with st.container(horizontal=True):
+        applying = study_versions.apply_button(texts.corpus)
+        saving = st.button("Save the lens", icon=":material/download:")
+        st.button("Update the preview")  # A field sends its text when the user leaves it.
+    draft = lens_draft.current()
+    if not (draft.aspects.strip() or applying or saving):
         return None
-    return Lens.from_keywords(
-        parse_keywords(aspects),
-        parse_keywords(sentiments) or None,
-        name=name.strip() or "keywords",
-        model=model.strip() or None,
-    )
+    lens = for_corpus(draft.lens(), texts.corpus)
+    if applying:
+        lens_draft.note_applied()
+        study_versions.apply(texts.name, texts.corpus, lens)
+    if saving:
+        with TemporaryDirectory() as folder:
+            lens.save(path := Path(folder) / "lens.toml")
+            content = path.read_text(encoding="utf-8")
+        st.session_state["saved lens"] = {"id": secrets.token_hex(), "content": content}
+    return lens
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -124,7 +145,6 @@ def try_lens(sample: pd.DataFrame, fingerprint: str, model: str, _lens: Lens) ->
 def show_preview(corpus: Corpus, lens: Lens) -> None:
     with st.spinner("Trying the lens on a sample. Its first use loads a model.", show_time=True):
         preview = try_lens(sample_of(corpus), lens.info.fingerprint, lens.info.model, lens)
-    keywords: dict[str, list[str]] = lens.info.settings["keywords"]
     label(
         f"Not covered by any aspect: {preview.uncovered_words:.0%} of the words, "
         f"and {preview.uncovered_texts:.0%} of the texts."
@@ -133,21 +153,13 @@ def show_preview(corpus: Corpus, lens: Lens) -> None:
 
     def add(_: str, offer: str) -> None:
         aspect, added = json.loads(offer)
-        grown = {**keywords, aspect: keywords.get(aspect, []) + added}
-        state.keep("lens aspects", format_keywords(grown))
+        with suppress(InputError):  # The click may come with typing that is newer than the preview.
+            typed = parse_keywords(lens_draft.current().aspects)
+            grown = {**typed, aspect: typed.get(aspect, []) + added}
+            lens_draft.set_aspects(format_keywords(grown))
 
     clickable(lens_markup.suggestions(preview), key="suggestions", on_click=add)
     st.html(lens_markup.sample_texts(preview.view))
-
-
-def offer_to_apply(name: str, corpus: Corpus, lens: Lens, file_name: str) -> None:
-    with st.container(horizontal=True):
-        if st.button(f"Apply to all {corpus.report.analyzable:,} texts", type="primary"):
-            earlier = None if state.waiting_texts() else state.study_folder()
-            folder = work.start_study(name, corpus, lens, earlier)
-            state.open_study(folder, has_praise_and_blame(lens.info))
-        save_button("Save the lens", lens.save, file_name, icon=":material/download:")
-    small(f"This makes a new study of “{name}”. Earlier studies stay as they are.")
 
 
 def warn_of_absent_keywords(corpus: Corpus, lens: Lens) -> None:
@@ -161,44 +173,49 @@ def warn_of_absent_keywords(corpus: Corpus, lens: Lens) -> None:
             small(f"In no text, so they count by their meaning alone: {', '.join(absent)}")
 
 
-def draft_from_keywords(name: str, corpus: Corpus) -> None:
+def draft_from_keywords(texts: Texts) -> None:
     editor, results = st.columns([2, 3], gap="large")
-    lens = None
-    with editor, plain_errors():
-        suggestions.offer_suggestions(corpus)
-        offer_presets()
-        lens = edit_lens()
-    # This comes before the preview, which would start the download.
-    if not state.recall("lens model", "").strip() and (language := multilingual_notice(corpus)):
-        with results:
-            notice(language)
-    if lens is None:
-        results.markdown(_ADVICE)
-        return
-    lens = for_corpus(lens, corpus)
+    corpus, lens = texts.corpus, None
+    with editor:
+        with st.container(), plain_errors():
+            suggestions.offer_suggestions(corpus)
+            offer_presets()
+            lens_draft.ask_about_proposal()
+        show_form()
+        with st.container(), plain_errors():
+            lens = lens_of_form(texts)
+        study_versions.explain_applying(texts.name)
+        mount = component("draft", "<span hidden></span>")
+        mount(data={"saved": st.session_state.get("saved lens")}, key="draft script")
     with results:
+        lens_draft.show_standing(texts.study)
+        # This comes before the preview, which would start the download.
+        if not lens_draft.current().model.strip() and (language := multilingual_notice(corpus)):
+            notice(language)
+        if lens is None:
+            st.markdown(_ADVICE)
+            return
         show_preview(corpus, lens)
     with editor:
-        offer_to_apply(name, corpus, lens, "lens.toml")
         warn_of_absent_keywords(corpus, lens)
 
 
-def train(name: str, corpus: Corpus) -> None:
+def train(texts: Texts) -> None:
     editor, results = st.columns([2, 3], gap="large")
     with editor, plain_errors():
-        lens_training.offer_training(corpus)
+        lens_training.offer_training(texts.corpus)
     with results, plain_errors():
-        offer_trained(name, corpus, lens_training.trained_lens())
+        offer_trained(texts, lens_training.trained_lens())
 
 
-def open_file(name: str, corpus: Corpus) -> None:
+def open_file(texts: Texts) -> None:
     key = state.own_key("lens file")
 
     def edit_if_keywords() -> None:
         if (upload := st.session_state[key]) and not is_safetensors(upload.getvalue()):
             with suppress(InputError):  # The page then says what is wrong with the file.
-                fill_editor(KeywordLens.from_file(sources.saved(upload)).info)
-                state.keep("lens way", _KEYWORDS)
+                lens = KeywordLens.from_file(sources.saved(upload))
+                lens_draft.propose(upload.name, Draft.of(lens.info))
 
     editor, results = st.columns([2, 3], gap="large")
     upload = editor.file_uploader(
@@ -209,16 +226,25 @@ def open_file(name: str, corpus: Corpus) -> None:
             raise nothing_to_show("Choose a lens that you or a colleague saved.")
         with sources.opened(upload) as path:
             lens = Lens.load(path)
-        offer_trained(name, corpus, lens)
+        offer_trained(texts, lens)
 
 
-def offer_trained(name: str, corpus: Corpus, lens: Lens) -> None:
-    offer_to_apply(name, corpus, lens, "lens.safetensors")
-    lens_training.show_lens(corpus, lens)
+def offer_trained(texts: Texts, lens: Lens) -> None:
+    with st.container(horizontal=True):
+        if study_versions.apply_button(texts.corpus):
+            study_versions.apply(texts.name, texts.corpus, lens)
+        save_button("Save the lens", lens.save, "lens.safetensors", icon=":material/download:")
+    study_versions.explain_applying(texts.name)
+    lens_training.show_lens(texts.corpus, lens)
 
 
-_WAYS = {_KEYWORDS: draft_from_keywords, _EXAMPLES: train, _FILE: open_file}
+_WAYS = {
+    lens_draft.FROM_KEYWORDS: draft_from_keywords,
+    "From examples": train,
+    "From a lens file": open_file,
+}
 
 with frame("Lens", "Which aspects do you care about? Name them, and see at once what they find."):
-    name, corpus = texts_at_hand()
-    _WAYS[switch("Make the lens", list(_WAYS), **kept("lens way"))](name, corpus)
+    texts = texts_at_hand()
+    lens_draft.begin(texts.corpus, texts.study)
+    _WAYS[switch("Make the lens", list(_WAYS), **kept(lens_draft.WAY))](texts)

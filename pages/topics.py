@@ -11,9 +11,8 @@ from aspectlens.features.matrix.trend_plot import by_movement
 from aspectlens.features.topics.fitting import FEWEST_TOPICS, MOST_TOPICS, suggest_k
 from aspectlens.features.topics.model import describe_topics
 from aspectlens.features.topics.plots import topic_sizes_figure
-from aspectlens.lenses.keywords.definition import format_keywords
 from aspectlens.study import view_of
-from pages.shared import state, work
+from pages.shared import lens_draft, state, work
 from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, select, varied_columns
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
@@ -85,14 +84,6 @@ def require_topics(study: Study, ids: list[str]) -> Topics:
     return topics
 
 
-def open_as_lens(study: Study, topics: Topics, chosen: list[int]) -> None:
-    state.keep("lens aspects", format_keywords(topics.keywords(chosen)))
-    state.keep("lens name", "topics")
-    state.keep("lens model", "" if study.lens.english_only else study.lens.model)
-    state.set_waiting_texts(None)
-    state.go_to("lens")
-
-
 def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
     table, choice = study.topic_table(ids=ids), f"chosen topics {topics.fingerprint}"
     chosen: list[int] = state.recall(choice, [])
@@ -116,7 +107,8 @@ def show_cards(study: Study, topics: Topics, ids: list[str]) -> None:
         )
     with st.container(), plain_errors():
         if to_lens:
-            open_as_lens(study, topics, chosen)
+            lens_draft.propose_topics(study, topics.keywords(chosen))
+            state.go_to("lens")
     left_out = len(ids) - table["texts"].sum()
     lacking = "words to go by" if topics.aspect is None else topics.aspect
     small(

@@ -11,17 +11,47 @@ from aspectlens.display.prose import counted
 from aspectlens.pipeline.jobs import latest_addition, preview_addition
 from aspectlens.store import library
 from aspectlens.store.folder import read_manifest
+from aspectlens.store.library import Listing
 from aspectlens.store.state import fingerprint
-from pages.shared import work
+from pages.shared import state, work
 from pages.shared.widgets import notice, small
 
+_ASKED = "asked to add texts"
 
-def note_overlaps(corpus: Corpus, folder: Path | None) -> None:
+
+def ask_for_texts(folder: Path) -> None:
+    """Open the study, and make adding to it what Home does with the next files."""
+    state.choose_folder(folder)
+    state.keep(_ASKED, True)
+
+
+def open_listing() -> Listing | None:
+    """The open study, if texts can be added to it."""
+    with suppress(InputError):
+        if (folder := state.open_folder()) and not library.is_deleted(folder):
+            listing = library.describe(folder)
+            return listing if listing.done else None
+    return None
+
+
+def show_request() -> bool:
+    """Say which study the files are for, if the user has chosen one. Returns whether they have."""
+    if not state.recall(_ASKED) or (study := open_listing()) is None:
+        return False
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice(f"The texts that you bring will be added to “{study.name}”, and read by its lens.")
+        st.button("Make a new study instead", on_click=state.keep, args=(_ASKED, False))
+    return True
+
+
+def note_overlaps(corpus: Corpus) -> None:
     """Say how many of the records the open study has already, and how many pairs are in doubt."""
-    if folder is not None and work.records_done(folder):
+    if study := open_listing():
         with suppress(InputError):  # A damaged study must not keep these files from being analysed.
-            counts = _preview(folder, _version(folder), fingerprint(corpus.table), corpus)
-            notice(f"Compared with “{library.describe(folder).name}”, these are {counts}")
+            counts = _preview(
+                study.folder, _version(study.folder), fingerprint(corpus.table), corpus
+            )
+            notice(f"Compared with “{study.name}”, these are {counts}")
     if pairs := len(corpus.possible_duplicates):
         small(
             f"{counted(pairs, 'further pair')} may be duplicates. Both records are kept until you "
@@ -29,10 +59,21 @@ def note_overlaps(corpus: Corpus, folder: Path | None) -> None:
         )
 
 
-def offer_adding(folder: Path) -> bool:
+def offer_adding(corpus: Corpus) -> Path | None:
+    """Returns the open study's folder once the user has added these records to it."""
+    if (study := open_listing()) is None:
+        return None
     with st.container(horizontal=True, vertical_alignment="center"):
-        small(f"Or add these records to “{library.describe(folder).name}”, marked as new.")
-        return st.button("Add to the open study")
+        if state.recall(_ASKED):
+            pressed = st.button("Add to this study", type="primary")
+        else:
+            small(f"Or add these records to “{study.name}”, marked as new.")
+            pressed = st.button("Add to the open study")
+    if not pressed:
+        return None
+    work.start_adding(study.folder, corpus)
+    state.keep(_ASKED, False)
+    return study.folder
 
 
 def show_latest(folder: Path) -> None:

@@ -26,10 +26,11 @@ def open_demo(kind: str, page: str | None = None) -> None:
     """Go to this page, or else to the study's first."""
     name, lens = _DEMOS[kind]
     folder = (library.studies_folder() / f"demo-{kind}").resolve()
-    if not (folder / MANIFEST).exists():
+    library.restore(folder)
+    if is_new := not (folder / MANIFEST).exists():
         work.start_analysis(folder, read(ASSETS / "demo" / f"fictional-{kind}.csv"), lens, name)
     if page is None:
-        state.open_study(folder, praise_and_blame=kind == "reviews")
+        state.open_study(folder, praise_and_blame=kind == "reviews" if is_new else None)
     else:
         state.choose_folder(folder)
         state.go_to(page)

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import streamlit as st
 
 from aspectlens import InputError, Study
 from aspectlens.display.html import stylesheet
 from aspectlens.models.device import device_label
+from aspectlens.store import library
 from aspectlens.store.folder import MANIFEST
 from pages.shared import state, work
 from pages.shared.demos import offer_demos
@@ -31,6 +33,7 @@ def frame(title: str, question: str) -> Iterator[None]:
     use_stylesheet("dashboard.css", stylesheet(_STYLED_ASPECTS))
     st.logo(icon, size="large")
     state.write_address()
+    st.session_state["previous page"] = st.session_state.get("page")
     st.session_state["page"] = page_name(title)
     show_menu(title)
     show_heading(title, question)
@@ -68,8 +71,14 @@ def require_study() -> Study:
     if folder is None:
         _offer_ways_in()
         raise nothing_to_show()
+    if not folder.exists() and work.ANALYSES.get(folder) is None:
+        notice("The study that was open here has been erased or moved.", "warning")
+        _offer_ways_in()
+        raise nothing_to_show()
     running = work.ANALYSES.is_running(folder)
     with (status := st.container()):
+        if library.is_deleted(folder):
+            _offer_restoring(folder)
         work.show_analysis(folder)
     if work.records_done(folder) == 0 and work.ANALYSES.get(folder) is not None:
         if running:
@@ -87,6 +96,14 @@ def require_study() -> Study:
         label(study.name)
         small(f"{study.lens.name} lens, run on the {device_label(study.settings['device'])}")
     return study
+
+
+def _offer_restoring(folder: Path) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice("This study has been deleted. Your work on it is still saved.", "warning")
+        if st.button("Restore it"):
+            library.restore(folder)
+            st.rerun()
 
 
 def _offer_ways_in() -> None:

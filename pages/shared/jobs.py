@@ -86,6 +86,12 @@ class Jobs:
         job = self.get(folder)
         return job is not None and job.running
 
+    def forget(self, folder: Path) -> None:
+        """Cancel the study's job, and leave no trace of how it ended."""
+        with self._lock:
+            if (job := self._jobs.pop(folder, None)) is not None:
+                job.cancel()
+
     def start(self, folder: Path, work: Work) -> Job:
         """Start the work, unless the study already has a job running, which is returned."""
         with self._lock:

@@ -10,37 +10,36 @@ import streamlit as st
 
 from aspectlens import Corpus, InputError, Lens, Study
 from aspectlens._util.progress import Progress
-from aspectlens.pipeline.jobs import add_into, analyze_into
+from aspectlens.pipeline.jobs import add_into, analyze_into, apply_lens, return_to_version
 from aspectlens.store import library
 from pages.shared import state
-from pages.shared.jobs import Job, Jobs
+from pages.shared.jobs import Job, Jobs, Work
 from pages.shared.widgets import notice
 
 ANALYSES = Jobs()
 MAPS = Jobs()
 TOPIC_FITS = Jobs()
 _TAGGINGS = Jobs()
+WARNINGS: dict[Path, str] = {}  # about a new study's lens, until the user dismisses them
 SECONDS_WITHOUT_A_BAR = 1.5
 _SECONDS_BEFORE_ESTIMATING = 8
 
 _LensChoice = str | Path | Lens | Callable[[Progress], Lens]  # a function is called by the job
 
 
-def start_analysis(
-    folder: Path, corpus: Corpus, lens: _LensChoice, name: str, earlier: Path | None = None
-) -> None:
+def start_analysis(folder: Path, corpus: Corpus, lens: _LensChoice, name: str) -> None:
     def work(progress: Progress) -> None:
         progress("Loading the model", 0, 1)
         chosen = lens(progress) if callable(lens) else Lens.load(lens)
-        analyze_into(folder, corpus, chosen, name=name, earlier=earlier, progress=progress)
+        analyze_into(folder, corpus, chosen, name=name, progress=progress)
 
     ANALYSES.start(folder, work)
 
 
-def start_study(name: str, corpus: Corpus, lens: _LensChoice, earlier: Path | None = None) -> Path:
-    """Analyse into a new folder among the user's studies, with the decisions of `earlier`."""
+def start_study(name: str, corpus: Corpus, lens: _LensChoice) -> Path:
+    """Analyse into a new folder among the user's studies."""
     folder = library.new_folder(name).resolve()
-    start_analysis(folder, corpus, lens, name.strip(), earlier)
+    start_analysis(folder, corpus, lens, name.strip())
     return folder
 
 
@@ -49,6 +48,28 @@ def start_adding(folder: Path, corpus: Corpus | None) -> None:
     if ANALYSES.is_running(folder):
         raise InputError("This study is still being analysed. Add to it when that has finished.")
     ANALYSES.start(folder, partial(add_into, folder, corpus))
+
+
+def start_version(folder: Path, lens: Lens) -> Job:
+    return _change_version(folder, partial(apply_lens, folder, lens))
+
+
+def start_returning(folder: Path, number: int) -> Job:
+    return _change_version(folder, partial(return_to_version, folder, number))
+
+
+def _change_version(folder: Path, change: Work) -> Job:
+    if ANALYSES.is_running(folder):
+        raise InputError("This study is still being analysed. Wait for that, or cancel it.")
+
+    def work(progress: Progress) -> object:
+        outcome = change(progress)
+        # Maps and topics that are still on their way are of the other version.
+        MAPS.forget(folder)
+        TOPIC_FITS.forget(folder)
+        return outcome
+
+    return ANALYSES.start(folder, work)
 
 
 def start_maps(folder: Path, study: Study) -> None:
@@ -140,6 +161,10 @@ def follow(job: Job | None, key: str) -> bool:
 
 def show_analysis(folder: Path) -> None:
     """The study's running analysis, or why it stopped and a way to go on."""
+    if warning := WARNINGS.get(folder):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(warning, "warning")
+            st.button("Dismiss", key="dismiss warning", on_click=WARNINGS.pop, args=(folder, None))
     job = ANALYSES.get(folder)
     if job is not None and job.running:
         waiting = records_done(folder) == 0

@@ -138,7 +138,7 @@ def test_a_pubmed_search_is_analysed_even_if_the_tab_closes(dashboard, open_tab)
     page.close()
 
     later = open_tab()
-    studies = later.page.locator("[data-testid=stHorizontalBlock] [data-testid=stHorizontalBlock]")
+    studies = later.page.locator("[class*=st-key-listed-]")
     listed = studies.filter(has_text="pubmed-closing-tabs")
     for _ in range(30):  # the home page lists a study only once its first file is written
         if listed.count():

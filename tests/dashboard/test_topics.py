@@ -26,11 +26,15 @@ def test_from_topics_to_a_new_lens(open_tab, few_trials, tmp_path):
     for place in (0, 1):
         dashboard.click(cards.nth(place).get_by_role("button", name="Choose", exact=True))
         expect(page.locator(".al-topic.chosen")).to_have_count(place + 1)
+    dashboard.go("Lens")
+    dashboard.click("From examples", role="radio")
+    dashboard.go("Topics")
     dashboard.click("Make a lens of 2 topics")
+    expect(page.get_by_role("textbox", name="Sentiments")).to_have_value("")
     lines = page.get_by_role("textbox", name="Aspects").input_value().splitlines()
     assert len(lines) == 2
     assert name.split(", ")[0] in lines[0]
 
-    dashboard.start_reviews("Apply to all 11 texts")
+    dashboard.start("Apply to all 11 texts")
     dashboard.see("topics lens")
     expect(page.locator(".al-reader")).to_contain_text(lines[0].split(":")[0])

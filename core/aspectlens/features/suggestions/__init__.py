@@ -59,14 +59,18 @@ class Suggestions:
         return Lens.from_keywords(self.aspects, name=LENS_NAME)
 
     def lacking(self, draft: str) -> dict[str, list[str]]:
-        """The aspects that a typed draft does not have yet, without the keywords that it has."""
-        typed, new = {*stems(draft)}, {}
-        for name, keywords in self.aspects.items():
-            left = [keyword for keyword in keywords if not typed.issuperset(stems(keyword))]
-            has_main_words = keywords[0] not in left or len(left) < len(keywords) - 1
-            if not (has_main_words or typed.issuperset(stems(name))):
-                new[name] = left
-        return new
+        return lacking(self.aspects, draft)
+
+
+def lacking(aspects: dict[str, list[str]], draft: str) -> dict[str, list[str]]:
+    """The aspects that a typed draft does not have yet, without the keywords that it has."""
+    typed, new = {*stems(draft)}, {}
+    for name, keywords in aspects.items():
+        left = [keyword for keyword in keywords if not typed.issuperset(stems(keyword))]
+        has_main_words = keywords[0] not in left or len(left) < len(keywords) - 1
+        if not (has_main_words or typed.issuperset(stems(name))):
+            new[name] = left
+    return new
 
 
 def suggest(corpus: Corpus, n: int, progress: Progress) -> Suggestions:
