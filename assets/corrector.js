@@ -1,7 +1,9 @@
 // A highlighted text whose words can be selected and corrected. The server has escaped its HTML.
 //
 // Offsets are UTF-16 units within a paragraph; the server converts them. Requests are numbered and
-// sent until the server has counted them, since a trigger would drop those that come fast.
+// sent until the server has counted them, since a trigger would drop those that come fast. Until
+// then they are also in the tab's storage, so that they outlast a lost connection and a reload.
+const RETRY_MS = 1500;
 const PARAGRAPH = ".al-title, .al-text";
 const TYPING = "input, textarea, select, [contenteditable]";
 const KEYS = { Delete: "remove", Backspace: "remove" };
@@ -9,7 +11,36 @@ const KEYS = { Delete: "remove", Backspace: "remove" };
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".al-corrector");
   const selection = document.getSelection();
-  root.waiting = (root.waiting ?? []).filter((request) => request.number > data.done);
+  const app = document.querySelector("[data-testid=stApp]").dataset;
+  const stored = JSON.parse(sessionStorage.getItem(data.desk)) ?? [];
+  const waiting = stored.filter((request) => request.number > data.done);
+  const isLate = () => waiting.length > 0 && (app.testConnectionState !== "CONNECTED" || Date.now() - waiting[0].number >= RETRY_MS);
+
+  function report() {
+    sessionStorage.setItem(data.desk, JSON.stringify(waiting));
+    const late = isLate();
+    if (late) root.lateOn = data.id;
+    if (root.lateOn !== data.id || (!late && root.querySelector(".al-notice.error"))) root.lateOn = null;
+    const changes = waiting.length === 1 ? "1 change is" : `${waiting.length} changes are`;
+    const unsaved = `${changes} not saved yet. Keep this tab open: it tries again until AspectLens answers.`;
+    const text = late ? unsaved : root.lateOn === null ? "" : "Your changes are saved now.";
+    const line = (root.line ??= Object.assign(document.createElement("div"), { role: "status" }));
+    line.className = `al-notice ${late ? "warning" : "info"}`;
+    if (line.textContent !== text) line.textContent = text;
+    if (!text) line.remove();
+    else if (!line.isConnected) (root.querySelector(".al-tools") ?? root).append(line);
+  }
+
+  // The time makes each sending a new value, which the server answers even after a restart.
+  function sendWaiting() {
+    setStateValue("sent", { requests: [...waiting], at: Date.now() });
+  }
+
+  function retry() {
+    if (!isLate()) return;
+    report();
+    if (app.testScriptState !== "running") sendWaiting(); // Sending would start the run again.
+  }
 
   function offsetIn(paragraph, node, offset) {
     const before = new Range();
@@ -63,9 +94,11 @@ export default function ({ data, parentElement, setStateValue }) {
   function send(verb, position) {
     const chosen = selected();
     const marking = { mark: { aspect: position }, feel: chosen && { ...highlightsAt(chosen)[0], sentiment: position } };
-    const number = (root.waiting.at(-1)?.number ?? data.done) + 1;
-    root.waiting.push({ number, verb, id: data.id, ...chosen, ...marking[verb] });
-    setStateValue("requests", [...root.waiting]);
+    const number = Math.max(Date.now(), (waiting.at(-1)?.number ?? data.done) + 1);
+    waiting.push({ number, verb, id: data.id, ...data.seen, ...chosen, ...marking[verb] });
+    root.lateOn = null;
+    report();
+    sendWaiting();
     // A new highlight stays selected where its sentiment may be the next thing to set.
     if (verb !== "mark" || !root.querySelector("[data-verb=feel]")) selection.removeAllRanges();
   }
@@ -106,6 +139,10 @@ export default function ({ data, parentElement, setStateValue }) {
   const { signal } = (root.listening = new AbortController());
   document.addEventListener("keydown", onKey, { signal });
   document.addEventListener("selectionchange", enableTools, { signal });
+  window.addEventListener("beforeunload", (event) => void (isLate() && event.preventDefault()), { signal });
+  const retrying = setInterval(retry, RETRY_MS);
+  signal.onabort = () => clearInterval(retrying);
   enableTools();
+  report();
   return () => root.listening.abort();
 }

@@ -7,7 +7,7 @@ from aspectlens.corpus.describe import details
 from aspectlens.features.highlights.plots import text_figure
 from aspectlens.study import view_of
 from pages.shared.connectives import connectives_switch, show_text_with_connectives
-from pages.shared.corrector import show_correctable
+from pages.shared.corrector import open_reversed_text, show_correctable
 from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.findings import findings_of, show_findings
@@ -18,13 +18,13 @@ from pages.shared.markup.findings import sentence_numbers
 from pages.shared.markup.topics import sentence_topics, text_topics
 from pages.shared.quotes import show_quoted
 from pages.shared.smoothing import ask_for_smoothing
-from pages.shared.text_list import pick_text
+from pages.shared.text_list import is_holding, pick_text
 from pages.shared.widgets import kept, label, notice, small, switch, use_stylesheet
 
 _LAYOUTS = {"Overlaid": texts.overlaid, "Side by side": texts.side_by_side}
 
 
-def show_text(study: Study, text_id: str) -> None:
+def show_text(study: Study, text_id: str, passes: bool) -> None:
     with (bar := st.container(horizontal=True, vertical_alignment="center")):
         layout = switch("Aspects", list(_LAYOUTS), **kept("layout"))
         with_connectives = connectives_switch()
@@ -48,7 +48,8 @@ def show_text(study: Study, text_id: str) -> None:
         )
     if boxed is None:
         notes = None if found is None else sentence_numbers(found)
-        show_correctable(study, text_id, _LAYOUTS[layout](study, text_id, window, notes))
+        html = _LAYOUTS[layout](study, text_id, window, notes)
+        show_correctable(study, text_id, html, passes=passes)
     if found is not None:
         show_findings(study, text_id, found)
 
@@ -75,13 +76,14 @@ def show_text_topics(study: Study, text_id: str) -> None:
 
 with frame("Read", "Where does each text talk about each aspect? Move with ← and →."):
     study = require_study()
-    ids = filtered_ids(study)
+    ids = filtered_ids(study, allow_none=is_holding())
+    open_reversed_text(ids)
     listing, reader = st.columns([1, 3], gap="medium")
     with listing:
         text_id = pick_text(study, ids)
     with reader:
         show_quoted(study, text_id)
-        show_text(study, text_id)
+        show_text(study, text_id, passes=text_id in ids)
         show_text_topics(study, text_id)
         show_lens_versions(study, ids)
         for note in study.notes:

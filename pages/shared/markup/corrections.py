@@ -38,7 +38,13 @@ def sentiment_choices(study: Study) -> list[str]:
     return list(dict.fromkeys([*study.lens.sentiments, NEUTRAL])) if study.lens.sentiments else []
 
 
-def toolbar(study: Study, id: str) -> str:
+def message(text: str, kind: str = "info", *, offers_text: bool = False) -> str:
+    """A line for the toolbar, which stays in sight while a long text is scrolled."""
+    role, offer = "alert" if kind == "error" else "status", _tool("Open it", "open") * offers_text
+    return text and f'<div class="al-notice {kind}" role="{role}">{as_html(text)}{offer}</div>'
+
+
+def toolbar(study: Study, id: str, messages: str = "") -> str:
     """Its buttons carry a verb and a position, never a name that the user chose."""
     tools = [
         _tool(aspect_key(study.aspects, aspect), "mark", at, f"Key {at + 1}" if at < 9 else "")
@@ -63,7 +69,8 @@ def toolbar(study: Study, id: str) -> str:
     return (
         '<div class="al-tools" role="toolbar" aria-label="Correct the highlights">'
         f"<div><span>{''.join(tools)}</span><span>{''.join(sentiments)}</span></div>"
-        f'<div><p class="al-small" role="status">{status}</p><span>{whole}{undo}</span></div></div>'
+        f'<div><p class="al-small" role="status">{status}</p><span>{whole}{undo}</span></div>'
+        f"{messages}</div>"
     )
 
 
