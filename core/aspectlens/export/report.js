@@ -1,12 +1,9 @@
-"use strict";
 
+// This follows report_search.js in one script, and uses its functions.
 // Users' text reaches the page only as text nodes, never as markup.
 const PAGE = 25;
-const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]/;
-const LETTER = "[\\p{L}\\p{N}]";
 
-const byId = (id) => document.getElementById(id);
-const { aspects, sentiments, levels, texts } = JSON.parse(byId("data").textContent);
+const { aspects, sentiments, levels, texts } = data;
 let patterns = [];
 let pool = texts; // what the search looks in
 let matches = texts;
@@ -69,22 +66,6 @@ function article(record) {
   return element("article", "", element("div", "", heading, ...fields), phraseList(record));
 }
 
-// As in the dashboard: a bare word matches the start of a word, and words in quotes match whole.
-function patternsOf(query) {
-  return [...query.matchAll(/["“”]([^"“”]+)["“”]|([^\s"“”]+)/g)].map(([, quoted, bare]) => {
-    const words = (quoted ?? bare).trim();
-    const literal = words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
-    const spaced = !UNSPACED_SCRIPT.test(words);
-    const before = spaced && /^[\p{L}\p{N}]/u.test(words) ? `(?<!${LETTER})` : "";
-    return new RegExp(before + literal + (spaced && quoted ? `(?!${LETTER})` : ""), "giu");
-  });
-}
-
-function searchable(record, aspect) {
-  if (aspect !== "") return record.phrases[aspect].join("; ");
-  return [record.id, record.details, record.title[0], record.text[0]].join("\n");
-}
-
 function markMatches() {
   if (!CSS.highlights) return;
   const marks = new Highlight();
@@ -116,12 +97,9 @@ function showMore() {
 }
 
 function search() {
-  const aspect = byId("aspect").value;
-  patterns = patternsOf(byId("query").value);
-  matches = pool.filter((record) => {
-    const source = searchable(record, aspect);
-    return source && patterns.every((pattern) => source.search(pattern) >= 0);
-  });
+  const query = byId("query").value.trim();
+  patterns = patternsOf(query);
+  matches = searched(pool, query, byId("aspect").value);
   const [found, all] = [matches, pool].map((list) => list.length.toLocaleString("en"));
   byId("found").textContent = `${found} of ${all} ${pool.length === 1 ? "text" : "texts"}`;
   byId("results").replaceChildren();

@@ -21,6 +21,7 @@ from aspectlens.display.palette import SHADE_LEVELS, sentiment_color, sentiment_
 from aspectlens.display.prose import counted
 from aspectlens.export.brief import brief_section
 from aspectlens.export.report_evidence import evidence_section
+from aspectlens.export.report_search import search_entries, search_rules
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.audit import wording
 from aspectlens.features.evidence_map import markup
@@ -34,6 +35,7 @@ LONGEST_FIELD = 50_000
 _LONGEST_DETAIL = 120
 _TEXTS_AT_ONCE = 200
 _DETAILS = ("authors", "journal", "year", "item", "date", "rating")
+_SCRIPTS = ("report_search.js", "report.js", "report_evidence.js", "report_brief.js")
 STAGE = "Writing the report"
 
 MOST_BYTES = 14_500_000
@@ -70,9 +72,11 @@ def _entries(scope: ExportScope) -> Iterator[dict[str, Any]]:
     for block, phrases in scope.in_blocks(STAGE, _TEXTS_AT_ONCE):
         records = block.filter(["id", "title", "text", *_DETAILS])
         shades = shade_texts(view_of(scope.study), list(phrases), window=scope.window)
-        for values, shaded in zip(records.itertuples(index=False), shades, strict=True):
+        searched = search_entries(view_of(scope.study), list(phrases), LONGEST_FIELD)
+        rows = records.itertuples(index=False)
+        for values, shaded, words in zip(rows, shades, searched, strict=True):
             record = dict(zip(records.columns, values, strict=True))
-            yield _entry(record, shaded, phrases[record["id"]])
+            yield _entry(record, shaded, phrases[record["id"]]) | words
 
 
 def _entry(record: Record, shaded: ShadedText, phrases: dict[str, list[str]]) -> dict[str, Any]:
@@ -189,9 +193,10 @@ def _page(
     study = scope.study
     style = _resource("report.css") + markup.stylesheet() + stylesheet(len(study.aspects))
     style += overview_markup.stylesheet()
-    script = "".join(map(_resource, ("report.js", "report_evidence.js", "report_brief.js")))
+    script = "".join(map(_resource, _SCRIPTS))
     selection = f"A selection of {len(scope.ids):,} of " if scope.is_selection else ""
     extent = f"{selection}{counted(scope.available, 'text')}"
+    rule = _brief(scope.selection, _LONGEST_NOTE) * scope.is_selection
     page = Template(_resource("report.html")).substitute(
         sections,
         style=style,
@@ -199,7 +204,8 @@ def _page(
         style_hash=_hash(style),
         script_hash=_hash(script),
         name=_brief(study.name, _LONGEST_NAME),
-        summary=f"{extent}, read through the {_brief(study.lens.name, _LONGEST_NAME)} lens.",
+        summary=f"{extent}, read through the {_brief(study.lens.name, _LONGEST_NAME)} lens."
+        + f" Filter: {rule}." * bool(rule),
         counts=_counts(scope),
         left_out=_items(notes or ["Nothing: every exported text and figure is in this report."]),
         warnings=_items(study.notes[:_MOST_NOTES]),
@@ -208,6 +214,7 @@ def _page(
         figures="".join(figures),
         methods=_brief(methods, _LONGEST_METHODS),
         levels=SHADE_LEVELS,
+        **{name: as_json(rule) for name, rule in search_rules().items()},
         aspects=as_json([aspect[:_LONGEST_NAME] for aspect in study.aspects]),
         sentiments=as_json(_sentiment_signs(study.lens.sentiments)),
         texts=",\n".join(texts),
