@@ -1,8 +1,8 @@
 """Find the texts of a figure that overlap, leave the page or have the wrong size."""
 
-from itertools import combinations
 from unittest.mock import patch
 
+import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 
 from aspectlens.display.canvas import print_settings
@@ -25,8 +25,7 @@ def faults(figure):
         for text, box in boxes.items()
         if not (page.contains(*box.min) and page.contains(*box.max))
     ]
-    return found + [
-        ("overlap", one, other)
-        for one, other in combinations(texts, 2)
-        if boxes[one].overlaps(boxes[other])
-    ]
+    low, high = np.array([(boxes[text].min, boxes[text].max) for text in texts]).swapaxes(0, 1)
+    reaches = (low[:, None] <= high).all(axis=2)
+    pairs = np.argwhere(np.triu(reaches & reaches.T, 1))
+    return found + [("overlap", texts[one], texts[other]) for one, other in pairs]

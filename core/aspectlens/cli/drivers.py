@@ -9,10 +9,13 @@ import typer
 from aspectlens._util.errors import InputError
 from aspectlens.cli.options import Folder
 from aspectlens.cli.output import check_unused, echo, save_csv
+from aspectlens.display.coverage import Coverage
 from aspectlens.display.prose import counted
 from aspectlens.features.adjustment.trend import FALLS, RISES, TOO_FEW
 from aspectlens.features.drivers.plots import Chart
+from aspectlens.features.filters.wording import filter_in_words
 from aspectlens.features.trends import early_and_late_texts, group_columns
+from aspectlens.store.coverage import coverage_of
 from aspectlens.study import Study, load, view_of
 
 _Themes = Annotated[bool, typer.Option("--themes", help="By theme instead of by aspect.")]
@@ -24,14 +27,14 @@ _Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the whole 
 
 def drivers(study: Folder, themes: _Themes = False, search: _Search = "", out: _Out = None) -> None:
     """List the difference in rating that goes with each complaint and praise: an association."""
-    opened, ids = _open(study, search, out)
+    opened, ids, coverage = _open(study, search, out)
     chart = Chart.of(view_of(opened), ids, themes)
     estimated = chart.table.dropna(subset="stars")
     for row in estimated.to_dict("records"):
         stars = f"{row['stars']:+.2f} {chart.unit} ({row['low']:+.2f} to {row['high']:+.2f})"
         echo(f"{stars}  {_name(row)}, in {counted(row['texts'], 'text')}")
     echo(chart.caption(len(estimated), intervals="In brackets"))
-    save_csv(chart.table, out)
+    save_csv(chart.table, out, coverage)
 
 
 def trends(
@@ -44,7 +47,7 @@ def trends(
     out: _Out = None,
 ) -> None:
     """Say which shares rise or fall, and what explains the changes that do not hold."""
-    opened, ids = _open(study, search, out)
+    opened, ids, coverage = _open(study, search, out)
     table = opened.trends(by, by_theme=themes, ids=ids)
     early, late = early_and_late_texts(view_of(opened), ids, by)
     if early.label:
@@ -57,7 +60,7 @@ def trends(
     untested = (table["verdict"] == TOO_FEW).sum()
     steady = len(table) - len(changed) - untested
     echo(f"No clear change: {counted(steady, 'more share')}. Too few texts to test: {untested:,}.")
-    save_csv(table, out)
+    save_csv(table, out, coverage)
 
 
 def standouts(
@@ -70,7 +73,7 @@ def standouts(
     out: _Out = None,
 ) -> None:
     """List the branches or items whose shares differ from the rest's."""
-    opened, ids = _open(study, search, out)
+    opened, ids, coverage = _open(study, search, out)
     if (by := by or next(iter(group_columns(view_of(opened))), None)) is None:
         raise InputError("These texts have no branch or item. Name another column with --by.")
     table = opened.standouts(by, by_theme=themes, ids=ids)
@@ -79,15 +82,18 @@ def standouts(
         echo(f"{row['value']}: {_name(row)}, in {own} against {row['rest']:.1%} of the rest")
     found = counted(len(table), "difference") if len(table) else "no difference"
     echo(f"By {by}, {found} held after allowing for length and the number of tests.")
-    save_csv(table, out)
+    save_csv(table, out, coverage)
 
 
-def _open(folder: Path, search: str, out: Path | None) -> tuple[Study, list[str]]:
+def _open(folder: Path, search: str, out: Path | None) -> tuple[Study, list[str], Coverage]:
     check_unused(out)
     study = load(folder)
     if not (ids := study.filter(search)):
         raise InputError("No text is left to count. Loosen the search.")
-    return study, ids
+    coverage = coverage_of(view_of(study), ids, filter_in_words(search, None, {}))
+    if coverage.filter:
+        echo(str(coverage))
+    return study, ids, coverage
 
 
 def _name(row: dict[Any, Any]) -> str:

@@ -11,6 +11,7 @@ from aspectlens.cli.output import check_unused, echo, progress_bar, save_csv
 from aspectlens.display.prose import counted
 from aspectlens.export.csv import to_csv
 from aspectlens.features.findings import with_sentences
+from aspectlens.store.coverage import coverage_of
 from aspectlens.study import load, view_of
 
 
@@ -34,6 +35,9 @@ def findings(
             raise InputError("None of these records is marked keep. Screen them, or omit --kept.")
     with progress_bar() as progress:
         found = with_sentences(view_of(opened), chosen, progress)
+    rules = {"the ids given": ids, "marked keep": kept}
+    words = "; ".join(rule for rule, is_on in rules.items() if is_on)
+    found = coverage_of(view_of(opened), chosen, words).stated_in(found)
     if out is None:
         echo("\n".join(to_csv(found).decode("utf-8-sig").splitlines()))
     else:

@@ -13,6 +13,7 @@ from rich.console import Console
 from aspectlens._util.errors import InputError
 from aspectlens._util.files import write_atomically
 from aspectlens._util.progress import Progress
+from aspectlens.display.coverage import Coverage
 from aspectlens.export.csv import to_csv
 
 
@@ -32,9 +33,9 @@ def check_unused(out: Path | None) -> None:
         raise InputError(f"{out} exists. Remove it, or name a new file.")
 
 
-def save_csv(table: pd.DataFrame, out: Path | None) -> None:
+def save_csv(table: pd.DataFrame, out: Path | None, coverage: Coverage | None = None) -> None:
     if out is not None:
-        write_atomically(out.expanduser(), to_csv(table))
+        write_atomically(out.expanduser(), to_csv(coverage.stated_in(table) if coverage else table))
 
 
 @contextmanager

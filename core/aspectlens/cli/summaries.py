@@ -12,6 +12,7 @@ from aspectlens.cli.output import check_unused, echo, progress_bar, save_csv
 from aspectlens.display.prose import counted
 from aspectlens.features import summaries
 from aspectlens.features.abstractive import DEFAULT_MODEL, write_summary
+from aspectlens.features.filters.wording import filter_in_words
 from aspectlens.features.reviewer_bias import about_reviewers
 from aspectlens.features.stories.grouping import LIKENESS, find_stories
 from aspectlens.features.summaries.sections import (
@@ -22,6 +23,7 @@ from aspectlens.features.summaries.sections import (
     per_leniency,
     per_side,
 )
+from aspectlens.store.coverage import coverage_of
 from aspectlens.study import Study, view_of
 
 _FOR_A_STUDY = ("aspect", "search", "by", "contrast", "compare", "reviewers")
@@ -74,6 +76,8 @@ def summarize(
     _check(context, is_study=study is not None)
     check_unused(out)
     ids = [] if study is None else study.filter(search or "")
+    searched = filter_in_words(search or "", None, {})
+    coverage = None if study is None else coverage_of(view_of(study), ids, searched)
     if written:
         with progress_bar() as progress:
             if study is None:
@@ -86,7 +90,7 @@ def summarize(
                     aspect, words=words, keywords=keywords, model=model, ids=ids, progress=progress
                 )
         echo(str(result))
-        save_csv(result.sentences.assign(generated_by=result.model), out)
+        save_csv(result.sentences.assign(generated_by=result.model), out, coverage)
         return
     if study is None:
         corpus = options.read_as_asked(files, context)
@@ -115,7 +119,7 @@ def summarize(
     if not sections:
         raise InputError(f"None of these texts has a value for {by}. Loosen the search.")
     echo(as_text(sections))
-    save_csv(as_table(sections), out)
+    save_csv(as_table(sections), out, coverage)
 
 
 def _check(context: typer.Context, *, is_study: bool) -> None:

@@ -41,10 +41,10 @@ class Coverage:
         if not self.filter:
             return f"No filter: {every}." if self.reach == "filtered" else ""
         if self.reach == "whole study":
-            return f"This covers the whole study of {every}, whatever the filter."
+            return "This covers the whole study, whatever the filter."
         words = abridged(" ".join(self.filter.split()), _LONGEST_FILTER)
         stated = f"{self.texts:,} of {every}. Filter: {words}{'.' * (words[-1:] != '…')}"
-        return stated if self.reach == "filtered" else f"One text, opened among {stated}"
+        return stated if self.reach == "filtered" else f"One text, chosen among {stated}"
 
     def stated_in(self, table: pd.DataFrame) -> pd.DataFrame:
         """Under a filter the table gains a last column, since a line of comment breaks readers."""

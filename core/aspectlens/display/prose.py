@@ -16,6 +16,12 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(first)}{comma} {conjunction} {last}" if first else last
 
 
+def room_for_only(*sides: tuple[str, int, int, str]) -> str:
+    """A caption's sentence on what a page leaves out. A side is as in ("first", 5, 8, "rows")."""
+    parts = [f"the {which} {n:,} of {of:,} {noun}" for which, n, of, noun in sides if n < of]
+    return f" There is room for only {listed(parts)}; the table has them all." * bool(parts)
+
+
 def sentence_case(name: str) -> str:
     """A name as a title starts with it. One with capitals of its own, such as pH, is left alone."""
     return name.capitalize() if name.islower() else name

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from aspectlens.display.coverage import Reach
 from aspectlens.export.associations import driver_charts
 from aspectlens.export.scope import ExportScope
-from aspectlens.features.audit.plots import share_pages, shares_figure
+from aspectlens.features.audit.plots import share_pages
 from aspectlens.features.audit.wording import shown_shares, status
 from aspectlens.features.drivers.plots import drivers_figure
 from aspectlens.features.evidence_map.marks import DESIGN, DIRECTION
@@ -67,7 +67,7 @@ def example_text(scope: ExportScope) -> Iterator[ExportFigure]:
     strengths = spans.groupby(["id", "aspect"])["score"].max().groupby("id").sum()
     chosen = str(strengths.reindex(suitable, fill_value=0).idxmax())
     draw = partial(text_figure, view_of(scope.study), chosen, window=scope.window)
-    yield ExportFigure("highlighted-text", "An example of a highlighted text", draw)
+    yield ExportFigure("highlighted-text", "An example of a highlighted text", draw, "one text")
 
 
 def matrices(scope: ExportScope) -> Iterator[ExportFigure]:
@@ -95,8 +95,7 @@ def evidence_map(scope: ExportScope) -> Iterator[ExportFigure]:
 def estimates(scope: ExportScope) -> Iterator[ExportFigure]:
     if scope.has_estimates:
         view = view_of(scope.study)
-        pages = share_pages(shown_shares(view))
-        draws = [partial(shares_figure, page, view.lens.sentiments, status(view)) for page in pages]
+        draws = share_pages(shown_shares(view), view.lens.sentiments, status(view))
         yield from _paged(
             "estimates", "Shares of all texts, by the lens and corrected", draws, "whole study"
         )

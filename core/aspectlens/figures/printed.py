@@ -6,12 +6,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from aspectlens.display.canvas import FORMATS, WIDTHS_MM, render
+from aspectlens.display.coverage import stating
 from aspectlens.features.highlights import plots as highlight_plots
 from aspectlens.features.joint_topics.plots import topics_figure
 from aspectlens.features.maps.plots import map_figure
 from aspectlens.features.matrix.plots import matrix_figure
 from aspectlens.features.matrix.trend_plot import trend_figure
 from aspectlens.features.words import plots as word_plots
+from aspectlens.store.coverage import coverage_of
+from aspectlens.store.records import Ids
 from aspectlens.study import Study, view_of
 
 __all__ = [
@@ -45,6 +48,12 @@ def text_figure(
     )
 
 
-def words_figure(study: Study, top_words: pd.DataFrame, *, width: str = "double") -> Figure:
-    """Bars for a table from `study.top_words`, all on one scale, as many as fit on a page."""
-    return word_plots.words_figure(study.aspects, top_words, width=width)
+def words_figure(
+    study: Study, top_words: pd.DataFrame, *, ids: Ids = None, width: str = "double"
+) -> Figure:
+    """Bars for a table from `study.top_words`, all on one scale, as many as fit on a page.
+
+    Give the `ids` that the table was made from, and the figure says how many texts it covers.
+    """
+    with stating(None if ids is None else coverage_of(view_of(study), ids)):
+        return word_plots.words_figure(study.aspects, top_words, width=width)

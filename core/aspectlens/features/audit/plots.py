@@ -1,6 +1,7 @@
 """The corrected shares in print, each with its interval and beside the lens's own count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,24 +10,41 @@ from matplotlib.ticker import MaxNLocator
 
 from aspectlens.display import palette
 from aspectlens.display.canvas import GREY, INK, MARGIN, SMALL, Canvas, print_settings
-from aspectlens.display.prose import counted
+from aspectlens.display.prose import counted, room_for_only
 
-_ROW, _GAP, _ROWS_ON_A_PAGE = 10.5, 5.0, 42
+_ROW, _GAP, _AROUND = 10.5, 5.0, 40.0
+_LENS_KEY = "Hollow diamonds are the lens's own shares"
+_CORRECTED_KEY = ", and dots the corrected ones, with their 95% intervals"
 # Where the sentiments, the chart and the two columns of numbers start, in points.
 _SENTIMENT, _CHART, _CHART_END, _BY_LENS, _CORRECTED = 88.0, 142.0, 338.0, 356.0, 420.0
 _HOLLOW: dict[str, Any] = {"markerfacecolor": "white", "markeredgewidth": 0.7, "markersize": 3.6}
 
 
-def share_pages(table: pd.DataFrame) -> list[pd.DataFrame]:
-    """A result of `shown_shares`, cut between aspects into parts that fit on a page."""
+@print_settings()
+def shares_figure(table: pd.DataFrame, sentiments: Sequence[str], note: str) -> Figure:
+    """A result of `shown_shares` on one page, with `note` in its caption."""
+    first = _pages(table, note)[0]
+    aspects = first["aspect"].nunique(), table["aspect"].nunique()
+    return _draw(first, sentiments, note + room_for_only(("first", *aspects, "aspects")))
+
+
+@print_settings()
+def share_pages(
+    table: pd.DataFrame, sentiments: Sequence[str], note: str
+) -> list[Callable[[], Figure]]:
+    """`shares_figure` over several pages, as a function that draws each of them."""
+    return [partial(_draw, page, sentiments, note) for page in _pages(table, note)]
+
+
+def _pages(table: pd.DataFrame, note: str) -> list[pd.DataFrame]:
     size = int(table["aspect"].value_counts().max())
-    step = max(_ROWS_ON_A_PAGE // size, 1) * size
+    caption = f"{_LENS_KEY}{_CORRECTED_KEY}. {note}{room_for_only(('first', 0, 1, 'aspects'))}"
+    step = max(int((Canvas("double").lowest(caption) - _AROUND) // (size * _ROW + _GAP)), 1) * size
     return [table.iloc[first : first + step] for first in range(0, len(table), step)]
 
 
 @print_settings()
-def shares_figure(table: pd.DataFrame, sentiments: Sequence[str], note: str) -> Figure:
-    """A result of `shown_shares`, with `note` in its caption."""
+def _draw(table: pd.DataFrame, sentiments: Sequence[str], note: str) -> Figure:
     canvas, checked = Canvas("double"), table[table["checked"]]
     texts = counted(int(table["of"].iloc[0]), "text")
     title = "corrected by an audit" if len(checked) else "not checked"
@@ -59,8 +77,8 @@ def shares_figure(table: pd.DataFrame, sentiments: Sequence[str], note: str) -> 
             top += _ROW
         top += _GAP / 2
     for tick in ticks:
-        canvas.box(x_of(tick), first, 0.3, top - first, facecolor=palette.MUTED, alpha=0.5)
+        canvas.box(
+            x_of(tick), first, 0.3, top - first, facecolor=palette.MUTED, alpha=0.5, snap=False
+        )
         canvas.text(x_of(tick), first - 5, f"{100 * tick:g}%", color=GREY, ha="center")
-    key = "Hollow diamonds are the lens's own shares"
-    key += ", and dots the corrected ones, with their 95% intervals" * bool(len(checked))
-    return canvas.finish(top + _GAP, f"{key}. {note}")
+    return canvas.finish(top + _GAP, f"{_LENS_KEY}{_CORRECTED_KEY * bool(len(checked))}. {note}")

@@ -17,7 +17,7 @@ from aspectlens.display.canvas import GREY, INK, MARGIN, SMALL, Canvas, print_se
 from aspectlens.display.fonts import width_of
 from aspectlens.display.html import plotly_text
 from aspectlens.display.labels import label_extent, place_labels, screen_width
-from aspectlens.display.prose import counted
+from aspectlens.display.prose import abridged, counted
 from aspectlens.features.adjustment import Floats, covariates
 from aspectlens.features.drivers import drivers, rating_unit
 from aspectlens.features.reviewer_bias import ratings_of
@@ -73,7 +73,9 @@ class Chart:
         turns = surely.groupby(table["sentiment"]).rank(method="first", ascending=False)
         turns += len(table) * ((table["low"] < 0) & (table["high"] > 0))
         table = table.loc[turns.sort_values(kind="stable").index[:most]]
-        names = table["theme" if "theme" in table else "aspect"].map(_shortened)
+        names = table["theme" if "theme" in table else "aspect"].map(
+            lambda name: abridged(name, _LONGEST_LABEL)
+        )
         return table.assign(share=table["texts"] / self.texts, label=names)
 
     def caption(self, drawn: int, intervals: str = "Bars") -> str:
@@ -234,7 +236,3 @@ def _described(chart: Chart, point: pd.Series) -> str:
 
 def _signed(value: float) -> str:
     return f"{value:+g}".replace("-", "−") if value else "0"
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1].rstrip() + "…"

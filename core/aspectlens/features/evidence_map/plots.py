@@ -1,7 +1,7 @@
 """The evidence map in print: bubbles for design and size, or signs for the findings' direction."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import ceil
 from typing import Any, NamedTuple, Self
@@ -11,24 +11,28 @@ from matplotlib.figure import Figure
 from aspectlens._util.errors import InputError
 from aspectlens.display.canvas import (
     GREY,
+    HEADING,
     INK,
     LINE,
     MARGIN,
-    PAGE_HEIGHT,
     SMALL,
     Canvas,
     print_settings,
 )
 from aspectlens.display.fonts import shortened, width_of, wrap
+from aspectlens.display.prose import room_for_only
 from aspectlens.features.evidence_map import marks, wording
 from aspectlens.features.evidence_map.counts import DIRECTIONS, KINDS, Entry, EvidenceMap, Heading
 
-_PAD, _INDENT, _ROW = 4.0, 7.0, 18.5
+_PAD, _INDENT = 4.0, 7.0
+_ROW, _TIGHTEST_ROW = 18.5, 16.4
 _DIAMETERS = (9.0, 11.2, 13.6, 16.2)
 _SIGN = 4.6
 _WIDEST_CELL, _WIDEST_NAME = 44.0, 80.0
 _NAME_LINE = SMALL * 1.1
-_AROUND_THE_GRID = 125.0  # the title, the legend and the caption
+_TOP = MARGIN + HEADING * 1.7
+_LEGEND = {"single": 75.0, "double": 31.0}
+_MOST_PAGES = 20
 _TO_BASELINE = SMALL * 0.35
 _GAP_FILL = "#F1F3F5"
 # The designs differ in lightness and in outline too, so that they survive printing in grey.
@@ -60,74 +64,94 @@ class _Grid:
 
     left: float
     cell_width: float
-    blocks: list[tuple[range, range]]  # rows and columns
+    cell_height: float
+    pages: list[list[tuple[list[int], list[int]]]]  # each block's rows and columns
+    caption: str
 
     @classmethod
-    def of(cls, evidence: EvidenceMap, view: str, canvas: Canvas) -> Self:
+    def of(cls, evidence: EvidenceMap, view: str, width: str, most_pages: int) -> Self:
+        canvas = Canvas(width)
         marks.check_view(view)
         if not (evidence.rows and evidence.columns):
             raise InputError(wording.why_empty(evidence))
         names = (_name_width(one) + _INDENT * bool(one.family) for one in evidence.rows)
         left = canvas.left + max(names) + _PAD
         needed = max((_content_width(own, view) for own in evidence.cells.values()), default=0)
-        needed, count = max(needed + 1.5, 2 * LINE), len(evidence.columns)
         room = canvas.right - left
-        across = ceil(count / ceil(count / max(room // needed, 1)))
-        rows = range(len(evidence.rows))
-        blocks = [(rows, range(at, min(at + across, count))) for at in range(0, count, across)]
-        return cls(left, min(room / across, _WIDEST_CELL), blocks)
+        most_across = max(int(room // max(needed + 1.5, 2 * LINE)), 1)
+
+        caption = wording.caption(evidence, view)
+        free = canvas.lowest(caption + _left_out(evidence, 0, 0)) - _TOP - _LEGEND[width]
+        around = max(map(_name_width, evidence.columns)) + 2 * _PAD
+        most_down = max(int((free - around) // _TIGHTEST_ROW), 1)
+        bands = _evenly(_largest(evidence.rows, most_down * most_pages), most_down)
+        on_a_page = max(int(free // (around + _TIGHTEST_ROW * len(bands[0]))), 1)
+        columns = _largest(evidence.columns, most_pages * on_a_page // len(bands) * most_across)
+        runs = _evenly(columns, most_across)
+        blocks = [(rows, own) for own in runs for rows in bands]
+        pages = [blocks[at : at + on_a_page] for at in range(0, len(blocks), on_a_page)]
+        caption += _left_out(evidence, sum(map(len, bands)), len(columns))
+        height = min((free / len(pages[0]) - around) / len(bands[0]), _ROW)
+        return cls(left, min(room / len(runs[0]), _WIDEST_CELL), height, pages, caption)
 
 
 @print_settings()
 def evidence_figure(
     evidence: EvidenceMap, view: str = marks.DESIGN, *, width: str = "double"
 ) -> Figure:
-    """One view of the map. Columns that do not fit across the page go on beneath."""
-    return _draw(evidence, view, width, _Grid.of(evidence, view, Canvas(width)))
+    """One view of the map on one page. Columns that do not fit across it go on beneath."""
+    return _draw(evidence, view, width, _Grid.of(evidence, view, width, 1), 0)
 
 
 @print_settings()
 def evidence_pages(evidence: EvidenceMap, view: str) -> list[Callable[[], Figure]]:
-    """`evidence_figure` cut into pages, as a function that draws each of them."""
-    grid, count = _Grid.of(evidence, view, Canvas("double")), len(evidence.rows)
-    names = max(_name_width(one) for one in evidence.columns) + 3 * _PAD
-    room = PAGE_HEIGHT - _AROUND_THE_GRID
-    down = ceil(count / ceil(count / ((room - names) // _ROW)))
-    blocks = [
-        (rows[at : at + down], columns)
-        for rows, columns in grid.blocks
-        for at in range(0, count, down)
-    ]
-    fitting = max(int(room // (names + down * _ROW)), 1)
-    pages = (blocks[at : at + fitting] for at in range(0, len(blocks), fitting))
-    return [partial(_draw, evidence, view, "double", replace(grid, blocks=own)) for own in pages]
+    """`evidence_figure` over several pages, as a function that draws each of them."""
+    grid = _Grid.of(evidence, view, "double", _MOST_PAGES)
+    return [partial(_draw, evidence, view, "double", grid, page) for page in range(len(grid.pages))]
+
+
+def _largest(side: list[Heading], most: int) -> list[int]:
+    """The smallest members of open families give way first, since their families count them."""
+    order = sorted(range(len(side)), key=lambda at: (bool(side[at].family), -side[at].studies))
+    return sorted(order[:most])
+
+
+def _evenly(places: list[int], most: int) -> list[list[int]]:
+    size = ceil(len(places) / ceil(len(places) / most))
+    return [places[at : at + size] for at in range(0, len(places), size)]
+
+
+def _left_out(evidence: EvidenceMap, rows: int, columns: int) -> str:
+    return room_for_only(
+        ("largest", rows, len(evidence.rows), "rows"),
+        ("largest", columns, len(evidence.columns), "columns"),
+    )
 
 
 @print_settings()
-def _draw(evidence: EvidenceMap, view: str, width: str, grid: _Grid) -> Figure:
+def _draw(evidence: EvidenceMap, view: str, width: str, grid: _Grid, page: int) -> Figure:
     canvas = Canvas(width)
-    continued = any(side.start for side in grid.blocks[0])
-    top = canvas.heading(MARGIN, wording.TITLES[view] + ", continued" * continued)
+    top = canvas.heading(MARGIN, wording.TITLES[view] + ", continued" * bool(page))
     draw_cell = _draw_bubbles if view == marks.DESIGN else _draw_signs
-    for rows, columns in grid.blocks:
+    for rows, columns in grid.pages[page]:
         first = top = _draw_column_names(canvas, [evidence.columns[c] for c in columns], grid, top)
         edges = [grid.left + at * grid.cell_width for at in range(len(columns) + 1)]
         for row in rows:
             heading = evidence.rows[row]
-            _draw_row_name(canvas, heading, top)
+            _draw_row_name(canvas, heading, top + grid.cell_height / 2)
             canvas.line([grid.left if heading.family else canvas.left, edges[-1]], [top, top])
             for x, column in zip(edges, columns, strict=False):
                 if entries := evidence.cells.get((row, column)):
-                    draw_cell(canvas, entries, x, top, grid.cell_width)
+                    draw_cell(canvas, entries, x, top, grid)
                 else:
-                    canvas.box(x, top, grid.cell_width, _ROW, facecolor=_GAP_FILL)
-            top += _ROW
+                    canvas.box(x, top, grid.cell_width, grid.cell_height, facecolor=_GAP_FILL)
+            top += grid.cell_height
         canvas.line([canvas.left, edges[-1]], [top, top])
         for x in edges:
             canvas.line([x, x], [first, top], linewidth=0.3)
         top += _PAD
     top = _draw_legend(canvas, _keys(evidence, view), top)
-    return canvas.finish(top + 1, wording.caption(evidence, view))
+    return canvas.finish(top + 1, grid.caption)
 
 
 def _name_lines(heading: Heading) -> list[str]:
@@ -167,9 +191,9 @@ def _placed_lines(heading: Heading, middle: float) -> Iterator[tuple[float, str]
         )
 
 
-def _draw_row_name(canvas: Canvas, heading: Heading, top: float) -> None:
+def _draw_row_name(canvas: Canvas, heading: Heading, middle: float) -> None:
     x = canvas.left + _INDENT * bool(heading.family)
-    for y, line in _placed_lines(heading, top + _ROW / 2):
+    for y, line in _placed_lines(heading, middle):
         canvas.text(x, y, line, bold=not heading.family)
 
 
@@ -191,8 +215,9 @@ def _draw_bubble(canvas: Canvas, x: float, y: float, diameter: float, kind: int)
     _mark(canvas, x, y, diameter * (0.88 if is_square else 1), _BUBBLES[kind])
 
 
-def _draw_bubbles(canvas: Canvas, entries: list[Entry], x: float, top: float, room: float) -> None:
-    x, y = x + (room - _content_width(entries, marks.DESIGN)) / 2, top + _ROW / 2
+def _draw_bubbles(canvas: Canvas, entries: list[Entry], x: float, top: float, grid: _Grid) -> None:
+    x += (grid.cell_width - _content_width(entries, marks.DESIGN)) / 2
+    y = top + grid.cell_height / 2
     for bubble in marks.bubbles(entries):
         diameter, color = _diameter(bubble), _NUMBER_COLORS[bubble.kind]
         _draw_bubble(canvas, x + diameter / 2, y, diameter, bubble.kind)
@@ -202,14 +227,14 @@ def _draw_bubbles(canvas: Canvas, entries: list[Entry], x: float, top: float, ro
         x += diameter
 
 
-def _draw_signs(canvas: Canvas, entries: list[Entry], x: float, top: float, room: float) -> None:
+def _draw_signs(canvas: Canvas, entries: list[Entry], x: float, top: float, grid: _Grid) -> None:
     """Each direction has its own corner, so that a column can be read downwards."""
-    counts = marks.directions(entries)
+    counts, room = marks.directions(entries), grid.cell_width
     widths = {at: _SIGN + 1.5 + width_of(str(count), SMALL) for at, count in counts.items()}
     first, second = (max(widths.get(at, 0), widths.get(at + 1, 0)) for at in (0, 2))
     starts = x + 1.5, x + min(max(room / 2, first + 1.5), room - second)
     for at, count in counts.items():
-        left, y = starts[at // 2], top + _ROW * (0.28, 0.72)[at % 2]
+        left, y = starts[at // 2], top + grid.cell_height * (0.27, 0.73)[at % 2]
         _mark(canvas, left + _SIGN / 2, y, _SIGN, _SIGNS[at])
         canvas.text(left + _SIGN + 0.6, y + _TO_BASELINE, str(count))
 

@@ -26,7 +26,7 @@ from aspectlens.features.highlights.shading import RunStyle, ShadedText, shade_t
 from aspectlens.store.view import CorrectedView
 
 _LINE_SPACING = 1.6
-_SPACING_FOR_SIGNS = 1.9  # Otherwise a minus sign would join the underline above it.
+_SPACING_FOR_SIGNS = 2.1  # Otherwise a minus sign would join the underline above it.
 _PARAGRAPH_GAP = 3.5
 _NARROWEST_PANEL = 150.0
 _LOWEST_PANEL = 60.0
@@ -205,7 +205,7 @@ def _draw_line(
             name = panel.sentiments[style.sentiment]
             sign = palette.sentiment_mark(name, panel.sentiments)[:3]
             color = palette.sentiment_color(name, panel.sentiments)
-            canvas.text(right, baseline - size * 0.7, sign, bold=True, color=color, ha="center")
+            canvas.text(right, baseline - size * 0.95, sign, bold=True, color=color, ha="center")
     for phrase, group in groupby(placed, key=lambda pair: pair[0].phrase):
         if phrase is not None:
             xs = [x for _, place in group for x in place]

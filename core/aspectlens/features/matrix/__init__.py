@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from aspectlens._util.arrays import Indices, Mask
 from aspectlens._util.errors import InputError, check_count
+from aspectlens.display.coverage import Coverage
 from aspectlens.features.adjustment import covariates, group_columns
 from aspectlens.features.adjustment.timeline import Timeline
 from aspectlens.features.adjustment.trend import Series
@@ -48,7 +49,8 @@ def by_sentiment(view: CorrectedView, ids: Ids) -> Matrix:
             f"The {lens.name} lens has no sentiments to count. "
             "Name a column of the metadata to split its aspects by."
         )
-    found = findings(view) & view.choose(ids)[:, None, None]
+    chosen = view.choose(ids)
+    found = findings(view) & chosen[:, None, None]
     names, counted, mentions = categories(lens)[1:], found[:, :, 1:], found[:, :, 0].sum(axis=0)
     return Matrix(
         "sentiments",
@@ -58,6 +60,7 @@ def by_sentiment(view: CorrectedView, ids: Ids) -> Matrix:
         np.repeat(mentions[:, None], len(names), axis=1),
         f"Of the texts that mention an aspect, the share with each sentiment, {_INTERVAL}. "
         "A text can hold several sentiments; it is neutral if it holds none.",
+        coverage=_coverage(view, chosen),
     )
 
 
@@ -84,6 +87,7 @@ def by_metadata(
     records, row_of = np.nonzero(counted)
     members = _members(view, records, row_of, column_of[records])
     matrix = Matrix("metadata", rows, columns, members, totals, f"{note}, {_INTERVAL}.")
+    matrix = replace(matrix, coverage=_coverage(view, chosen))
     return _with_series(view, matrix, chosen, records, row_of)
 
 
@@ -114,13 +118,14 @@ def gap_map(
     )
     if not comparators and "intervention" in (down.name, across.name):
         note += " Placebo and other comparators are left out."
-    return Matrix("gaps", down, across, members, totals, note)
+    return Matrix("gaps", down, across, members, totals, note, coverage=_coverage(view, chosen))
 
 
 def by_topic(view: CorrectedView, by: str, period: str | None, ids: Ids) -> Matrix:
     topics = require_topics(view)
     values = facet(view, by)
-    chosen = view.choose(ids) & (dominant_topics(topics) >= 0)
+    asked = view.choose(ids)
+    chosen = asked & (dominant_topics(topics) >= 0)
     columns, positions = split(values[chosen], period)
     main = dominant_topics(topics)[chosen]
     counted = "texts" if topics.aspect is None else f"texts that mention {topics.aspect}"
@@ -131,6 +136,7 @@ def by_topic(view: CorrectedView, by: str, period: str | None, ids: Ids) -> Matr
         pd.DataFrame({"row": main, "column": positions, "id": view.ids[chosen]}),
         np.tile(columns.texts, (len(topics), 1)),
         f"Of a column's {counted}, the share with each topic as their heaviest, {_INTERVAL}.",
+        coverage=_coverage(view, asked),
     )
     matrix = replace(matrix, ceiling=ceiling_of(matrix.counts, matrix.totals))
     return _with_series(view, matrix, chosen, np.flatnonzero(chosen), main)
@@ -149,6 +155,11 @@ def _with_series(
     found = scipy.sparse.csr_array((np.ones(len(rows)), (records, rows)), shape=shape)
     series = Series(Timeline(values.dropna(), covariates(view, by).take(known)), found[known])
     return replace(matrix, _series=series)
+
+
+def _coverage(view: CorrectedView, chosen: Mask) -> Coverage | None:
+    coverage = Coverage.of(int((chosen & view.shown).sum()), int(view.shown.sum()))
+    return coverage if coverage.filter else None
 
 
 def _members(

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
 from aspectlens.corpus.conversion import in_natural_order
+from aspectlens.display.coverage import Coverage
 from aspectlens.features.adjustment.trend import Series
 from aspectlens.features.filters import is_ordered
 
@@ -54,6 +55,7 @@ class Matrix:
     note: str  # what the numbers mean
     ceiling: float = 1.0  # the share at which shades end
     _series: Series | None = None  # the texts behind ordered columns
+    coverage: Coverage | None = None  # of the ids that were asked for, for figures to state
 
     def __repr__(self) -> str:
         return f"<Matrix of {self.rows.name} by {self.columns.name}>"

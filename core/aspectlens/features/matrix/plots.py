@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 
 from aspectlens._util.errors import InputError
 from aspectlens.display.canvas import HEADING, LINE, MARGIN, RULE, SMALL, Canvas, print_settings
-from aspectlens.display.fonts import width_of
-from aspectlens.display.prose import listed, sentence_case
+from aspectlens.display.coverage import stating
+from aspectlens.display.fonts import shortened, width_of
+from aspectlens.display.prose import room_for_only, sentence_case
 from aspectlens.features.matrix.cells import Cell, caption, cell_of
 from aspectlens.features.matrix.counts import Matrix, Side
 
@@ -21,6 +22,8 @@ _PAD, _ONE_LINE = 4.0, 13.0
 _LONGEST_ROTATED_NAME = 120.0
 _TOP = MARGIN + HEADING * 1.7
 _MOST_PAGES = 20
+_EMPTY = " An empty cell has no text to count."
+_SIZES = " In brackets: all the texts of a column."
 
 Item = TypeVar("Item")
 Block = tuple[list[int], list[int]]  # rows and columns
@@ -31,6 +34,8 @@ class _Grid:
     """Where a matrix's cells go. It is cut into blocks, which stand beneath each other."""
 
     exact: bool
+    row_names: list[str]
+    column_names: list[str]
     name_room: float
     sentiment_room: float
     left: float
@@ -43,18 +48,22 @@ class _Grid:
     def of(cls, matrix: Matrix, canvas: Canvas, exact: bool, most_pages: int) -> Self:
         if not matrix.totals.size:
             raise InputError("The matrix has no cells to draw. Choose more texts or other aspects.")
-        longest = max(width_of(name[:80], SMALL, True) for name in _names(matrix, matrix.rows))
+        is_gaps = matrix.kind == "gaps"
+        # Bare shares need the size of their column, or one text in one would read as 100%.
+        names = _names(matrix.rows, is_gaps), _names(matrix.columns, is_gaps or not exact)
+        longest = max(width_of(name[:80], SMALL, True) for name in names[0])
         name_room = min(longest, canvas.room * 0.32)
         sentiment_room = min(max(width_of(s[:40], SMALL) for s in matrix.rows.sentiments), 50)
         left = canvas.left + name_room + _PAD + sentiment_room + _PAD * bool(sentiment_room)
         room, narrowest = canvas.right - left, _narrowest_cell(matrix, exact)
-        height = 2 * LINE + _PAD if exact and matrix.kind != "gaps" else _ONE_LINE
-        widest, most_across = 30 if matrix.kind == "gaps" else 130, max(int(room // narrowest), 1)
+        height = 2 * LINE + _PAD if exact and not is_gaps else _ONE_LINE
+        widest, most_across = 30 if is_gaps else 130, max(int(room // narrowest), 1)
 
-        said = caption(matrix, intervals=exact)
-        free = canvas.lowest(said + _left_out(matrix, 1, 1)) - _TOP
+        said = caption(matrix, intervals=exact) + _SIZES * (not exact and not is_gaps)
+        said += _EMPTY * (not is_gaps and not matrix.totals.all())
+        free = canvas.lowest(said + _left_out(matrix, 0, 0)) - _TOP
         tightest = room / min(most_across, len(matrix.columns.labels))
-        around = _heading_height(_names(matrix, matrix.columns), min(tightest, widest)) + 3 * _PAD
+        around = _heading_height(names[1], min(tightest, widest)) + 3 * _PAD
         bands = _bands(matrix.rows, int((free - around) // height), most_pages)
         on_a_page = max(int(free // (around + height * max(map(len, bands)))), 1)
         columns = _columns(matrix.columns, most_pages * on_a_page // len(bands) * most_across)
@@ -63,7 +72,7 @@ class _Grid:
         drawn = len({matrix.rows.labels[row] for rows in bands for row in rows})
         said += _left_out(matrix, drawn, len(columns))
         width, pages = min(room / across, widest), _chunks(blocks, on_a_page)
-        return cls(exact, name_room, sentiment_room, left, width, height, pages, said)
+        return cls(exact, *names, name_room, sentiment_room, left, width, height, pages, said)
 
 
 @print_settings()
@@ -73,7 +82,8 @@ def matrix_figure(matrix: Matrix, *, exact: bool = True, width: str = "double") 
     `exact` adds each share's count and interval. What has no room on a page is left out, with a
     note: the smallest rows, and the smallest or the earliest columns.
     """
-    return _draw(matrix, width, _Grid.of(matrix, Canvas(width), exact, 1), 0)
+    with stating(matrix.coverage):
+        return _draw(matrix, width, _Grid.of(matrix, Canvas(width), exact, 1), 0)
 
 
 @print_settings()
@@ -104,12 +114,11 @@ def _chunks(items: list[Item], size: int) -> list[list[Item]]:
 
 def _left_out(matrix: Matrix, rows: int, columns: int) -> str:
     which = "largest" if matrix.columns.places is None else "last"
-    sides = (
-        ("largest", rows, len(set(matrix.rows.labels)), "rows"),
+    noun = "aspects" if matrix.rows.name == "aspect" else "rows"
+    return room_for_only(
+        ("largest", rows, len(set(matrix.rows.labels)), noun),
         (which, columns, len(matrix.columns.labels), "columns"),
     )
-    parts = [f"the {how} {n:,} of {of:,} {noun}" for how, n, of, noun in sides if n < of]
-    return f" There is room for only {listed(parts)}; the table has them all." * bool(parts)
 
 
 @print_settings()
@@ -117,10 +126,11 @@ def _draw(matrix: Matrix, width: str, grid: _Grid, page: int) -> Figure:
     canvas = Canvas(width)
     title = f"{sentence_case(matrix.rows.name)} by {matrix.columns.name}"
     top = canvas.heading(MARGIN, title + ", continued" * bool(page))
-    names = _names(matrix, matrix.rows)
+    names = grid.row_names
     left, cell_width, height = grid.left, grid.cell_width, grid.cell_height
     for rows, columns in grid.pages[page]:
-        top = _draw_column_names(canvas, matrix, columns, left, top, cell_width)
+        headings = [grid.column_names[column] for column in columns]
+        top = _draw_column_names(canvas, headings, left, top, cell_width)
         for row in rows:
             name, sentiment = names[row], matrix.rows.sentiments[row]
             baseline = top + height / 2 + SMALL * 0.32
@@ -138,10 +148,15 @@ def _draw(matrix: Matrix, width: str, grid: _Grid, page: int) -> Figure:
     return canvas.finish(top - _PAD, grid.caption)
 
 
-def _names(matrix: Matrix, side: Side) -> list[str]:
-    if matrix.kind != "gaps":
+def _names(side: Side, with_counts: bool) -> list[str]:
+    """A name that is too long is shortened, but never its count."""
+    if not with_counts:
         return side.labels
-    return [f"{label} ({texts:,})" for label, texts in zip(side.labels, side.texts, strict=True)]
+    counts = (f" ({texts:,})" for texts in side.texts)
+    return [
+        shortened(label, _LONGEST_ROTATED_NAME - width_of(count, SMALL) - 1, SMALL) + count
+        for label, count in zip(side.labels, counts, strict=True)
+    ]
 
 
 def _narrowest_cell(matrix: Matrix, exact: bool) -> float:
@@ -150,7 +165,10 @@ def _narrowest_cell(matrix: Matrix, exact: bool) -> float:
     if not exact:
         return width_of("100%", SMALL) + _PAD
     widest = f"{matrix.totals.max():,} of {matrix.totals.max():,}"
-    return max(width_of(widest, SMALL), width_of("100% (100–100)", SMALL) - _PAD) + _PAD
+    share, low, high = (100 * np.nan_to_num(values).max() for values in matrix.shares)
+    return (
+        max(width_of(one, SMALL) for one in (widest, f"{share:.0f}% ({low:.0f}–{high:.0f})")) + _PAD
+    )
 
 
 def _heading_height(names: Sequence[str], room: float) -> float:
@@ -159,11 +177,9 @@ def _heading_height(names: Sequence[str], room: float) -> float:
 
 
 def _draw_column_names(
-    canvas: Canvas, matrix: Matrix, columns: list[int], left: float, top: float, room: float
+    canvas: Canvas, names: list[str], left: float, top: float, room: float
 ) -> float:
     """Write the names above their columns, rotated unless all fit. Returns where they end."""
-    every = _names(matrix, matrix.columns)
-    names = [every[column] for column in columns]
     height = _heading_height(names, room)
     horizontal, bottom = height == SMALL, top + height
     for at, name in enumerate(names):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.transforms import offset_copy
 from aspectlens._util.errors import InputError, position_of
 from aspectlens.display import palette
 from aspectlens.display.canvas import LINE, MARGIN, SMALL, Canvas, print_settings
+from aspectlens.display.coverage import stating
 from aspectlens.display.fonts import shortened, width_of
 from aspectlens.display.prose import abridged, sentence_case
 from aspectlens.features.adjustment.trend import HOLDS
@@ -24,13 +26,14 @@ from aspectlens.features.matrix.cells import (
     trend_lines,
     trend_ticks,
 )
-from aspectlens.features.matrix.counts import Matrix
+from aspectlens.features.matrix.counts import Floats, Matrix
 
 _PAD = 4.0
 _NARROWEST_PANEL, _Y_TICKS_WIDTH = 150.0, 22.0
 _LOWEST_PLOT, _HIGHEST_PLOT, _TITLE_AND_TICKS = 28.0, 70.0, 37.0
 _MOST_EXPLANATIONS = 8
 _DASHES = ("-", "--", ":", "-.")
+_SCALES = " The panels differ in scale."
 _BREAKS = f" Lines break where there are fewer than {FEWEST_TO_SHADE} texts."
 
 
@@ -48,14 +51,21 @@ def trend_figure(
 
     `rows` names the panels, in their order. If they overfill a page, those that move most stay.
     """
-    canvas, every = Canvas(width), trend_lines(matrix)
+    with stating(matrix.coverage):
+        return _draw(Canvas(width), matrix, rows)
+
+
+def _draw(canvas: Canvas, matrix: Matrix, rows: Sequence[str] | None) -> Figure:
+    every = trend_lines(matrix)
     asked = list(every if rows is None else rows)
     if not asked:
         raise InputError(f"There is no trend to draw. Choose at least one {matrix.rows.name}.")
     for name in asked:
         position_of(name, list(every), matrix.rows.name)
-    title = f"{sentence_case(matrix.rows.name)} along {matrix.columns.name}"
-    top = canvas.heading(MARGIN, title)
+    top = (
+        canvas.heading(MARGIN, f"The trend of each {matrix.rows.name}, by {matrix.columns.name}")
+        + 2
+    )
     across = min(canvas.panels_across(_NARROWEST_PANEL), len(asked))
     around = _TITLE_AND_TICKS + LINE * max(map(len, every.values()))
 
@@ -63,7 +73,8 @@ def trend_figure(
     for down in range(ceil(len(asked) / across), 0, -1):
         shown = {name: every[name] for name in asked if name in moving[: down * across]}
         extent = _extent(matrix.rows.name, len(shown), len(asked), len(every))
-        notes = f"{extent} {_explanations(shown)}"
+        scales = {trend_ceiling(matrix, lines) for lines in shown.values()}
+        notes = f"{_SCALES * (len(scales) > 1)}{extent} {_explanations(shown)}"
         plot = (canvas.lowest(trend_caption(matrix) + _BREAKS + notes) - top) / down - around
         if plot >= _LOWEST_PLOT:
             break
@@ -71,7 +82,7 @@ def trend_figure(
     _draw_panels(canvas, matrix, shown, top, height, across)
     lines = [line for own in shown.values() for line in own]
     breaks = any(sum(map(len, _reliable_runs(line))) < len(line.points) for line in lines)
-    return canvas.finish(top + height + _PAD, trend_caption(matrix) + _BREAKS * breaks + notes)
+    return canvas.finish(top + height + 2 * _PAD, trend_caption(matrix) + _BREAKS * breaks + notes)
 
 
 def _extent(noun: str, shown: int, asked: int, every: int) -> str:
@@ -88,9 +99,11 @@ def _draw_panels(
     height: float,
     across: int,
 ) -> None:
-    first, last = _x_range(matrix, [line for lines in shown.values() for line in lines])
+    places = _ordered_places(matrix, [line for lines in shown.values() for line in lines])
+    first, last = np.nanmin(places), np.nanmax(places)
     margin, room = 0.08 * (last - first) or 1, canvas.panel_width(across)
-    ticks = {x: canvas.label(label) for x, label in trend_ticks(matrix) if first <= x <= last}
+    drawn = replace(matrix, columns=replace(matrix.columns, places=places))
+    ticks = {x: canvas.label(label) for x, label in trend_ticks(drawn)}
     with canvas.panels(top, height, len(shown), across) as panels:
         for axes, (name, lines) in zip(panels, shown.items(), strict=True):
             canvas.panel_title(axes, name, room, outdent=_Y_TICKS_WIDTH)
@@ -109,20 +122,19 @@ def _explanations(by_aspect: Mapping[str, Sequence[Line]]) -> str:
         for line in lines:
             if line.cause:
                 either = re.sub("raw (rise|fall)", "raw change", line.explanation)
-                notes[either] = f"({line.cause})"
+                notes[either] = f"{sentence_case(line.cause)}:"
             elif unusual := re.sub(rf"{HOLDS}[^.]*\. ?", "", line.explanation):
                 notes.setdefault(unusual, f"{abridged(aspect, 40)}, {abridged(line.name, 20)}.")
     return " ".join(f"{name} {why}" for why, name in list(notes.items())[:_MOST_EXPLANATIONS])
 
 
-def _x_range(matrix: Matrix, lines: Sequence[Line]) -> tuple[float, float]:
-    """From the first point drawn to the last, unless that leaves fewer than two ticks."""
-    runs = [run for line in lines for run in _reliable_runs(line)]
-    drawn = [place for run in runs for place in run["place"]] or [np.inf]
-    if sum(min(drawn) <= place <= max(drawn) for place, _ in trend_ticks(matrix)) > 1:
-        return min(drawn), max(drawn)
+def _ordered_places(matrix: Matrix, lines: Sequence[Line]) -> Floats:
+    """The columns' places, with NaN outside the points drawn, unless those are fewer than two."""
     places = np.asarray(matrix.columns.places, dtype=float)
-    return np.nanmin(places), np.nanmax(places)
+    drawn = {place for line in lines for run in _reliable_runs(line) for place in run["place"]}
+    if len(drawn) < 2:
+        return places
+    return np.where((min(drawn) <= places) & (places <= max(drawn)), places, np.nan)
 
 
 def _reliable_runs(line: Line) -> list[pd.DataFrame]:

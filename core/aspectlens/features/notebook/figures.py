@@ -1,12 +1,14 @@
 """A study's figures in one call each: `study.plotly` to explore, `study.matplotlib` to print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import plotly.graph_objects as go
 from matplotlib.figure import Figure
 
 from aspectlens.display import palette
+from aspectlens.display.coverage import stating
 from aspectlens.features.audit.plots import shares_figure
 from aspectlens.features.audit.wording import shown_shares, status
 from aspectlens.features.drivers.plots import Chart, drivers_figure, drivers_plot
@@ -29,10 +31,12 @@ from aspectlens.features.screening.stopping import recall_curve, stopping
 from aspectlens.features.words import top_words
 from aspectlens.features.words.plots import word_bars, words_figure
 from aspectlens.store import StudyStore
+from aspectlens.store.coverage import coverage_of
 from aspectlens.store.records import Ids
 
 # Plotly's toolbar would otherwise offer to upload the figure, texts included, to Plotly's cloud.
 _LAYOUT = {"template": "plotly_white", "modebar": {"remove": ["sendChartToCloud"]}}
+_TITLE_HEIGHT = 24
 
 
 @dataclass(frozen=True)
@@ -43,22 +47,30 @@ class PlotlyFigures:
 
     def map(self, aspect: str, *, color_by: str | None = None, ids: Ids = None) -> go.Figure:
         """An aspect's map. Each point has its id as `customdata`. Texts outside `ids` are faint."""
-        data = _map(self._store, aspect, color_by, ids)
-        return live_map(self._store.view, data).update_layout(_LAYOUT, dragmode="zoom")
+        data = _map(self._store, aspect, color_by, ids := _listed(self._store, ids))
+        return self._laid_out(live_map(self._store.view, data), ids).update_layout(dragmode="zoom")
 
     def words(self, aspect: str, n: int = 20, *, ids: Ids = None) -> go.Figure:
         """Bars for an aspect's n top words."""
         color = palette.color(self._store.view.aspect_index(aspect))
-        words = top_words(self._store.view, n, ids)
-        return word_bars(words[words["aspect"] == aspect], color).update_layout(_LAYOUT)
+        words = top_words(self._store.view, n, ids := _listed(self._store, ids))
+        return self._laid_out(word_bars(words[words["aspect"] == aspect], color), ids)
 
     def drivers(self, *, by_theme: bool = False, ids: Ids = None) -> go.Figure:
         """How often each remark is made against the rating that goes with it, an association."""
-        return drivers_plot(Chart.of(self._store.view, ids, by_theme)).update_layout(_LAYOUT)
+        ids = _listed(self._store, ids)
+        return self._laid_out(drivers_plot(Chart.of(self._store.view, ids, by_theme)), ids)
 
     def topic_plot(self) -> go.Figure:
         """A keyword lens's aspects, sentiments and joint topics among their terms."""
-        return topic_plot(topic_points(self._store.view)).update_layout(_LAYOUT)
+        return self._laid_out(topic_plot(topic_points(self._store.view)), None)
+
+    def _laid_out(self, figure: go.Figure, ids: Ids) -> go.Figure:
+        if (coverage := coverage_of(self._store.view, ids)).filter:
+            title = {"text": str(coverage), "font_size": 12, "x": 0, "y": 0.99, "yanchor": "top"}
+            figure.update_layout(title=title, margin_t=figure.layout.margin.t + _TITLE_HEIGHT)
+            figure.update_layout(height=figure.layout.height + _TITLE_HEIGHT)
+        return figure.update_layout(_LAYOUT)
 
 
 @dataclass(frozen=True)
@@ -74,12 +86,14 @@ class MatplotlibFigures:
         self, aspect: str, *, color_by: str | None = None, ids: Ids = None, width: str = "single"
     ) -> Figure:
         """An aspect's map with its regions named. Texts outside `ids` are faint."""
-        return map_figure(_map(self._store, aspect, color_by, ids), width=width)
+        with self._stating(ids) as ids:
+            return map_figure(_map(self._store, aspect, color_by, ids), width=width)
 
     def words(self, n: int = 20, *, ids: Ids = None, width: str = "double") -> Figure:
         """Bars for each aspect's n top words."""
         view = self._store.view
-        return words_figure(view.lens.aspects, top_words(view, n, ids), width=width)
+        with self._stating(ids) as ids:
+            return words_figure(view.lens.aspects, top_words(view, n, ids), width=width)
 
     def text(
         self, id: str, *, aspects: Sequence[str] | None = None, width: str = "double"
@@ -110,11 +124,13 @@ class MatplotlibFigures:
         self, by: str, *, period: str | None = None, ids: Ids = None, width: str = "double"
     ) -> Figure:
         """The aspects' shares along a column of dates or numbers."""
-        return trend_figure(by_metadata(self._store.view, by, period, True, ids), width=width)
+        with self._stating(ids) as ids:
+            return trend_figure(by_metadata(self._store.view, by, period, True, ids), width=width)
 
     def drivers(self, *, by_theme: bool = False, ids: Ids = None, width: str = "double") -> Figure:
         """How often each remark is made against the rating that goes with it, an association."""
-        return drivers_figure(Chart.of(self._store.view, ids, by_theme), width=width)
+        with self._stating(ids) as ids:
+            return drivers_figure(Chart.of(self._store.view, ids, by_theme), width=width)
 
     def estimates(self) -> Figure:
         """The shares that the audit has corrected, beside the lens's own. It is 180 mm wide."""
@@ -134,7 +150,19 @@ class MatplotlibFigures:
         """The PRISMA 2020 flow diagram. What is unread or undecided stands in dashed boxes."""
         return prisma_figure(flow(self._store.view), width)
 
+    @contextmanager
+    def _stating(self, ids: Ids) -> Iterator[list[str] | None]:
+        ids = _listed(self._store, ids)
+        with stating(None if ids is None else coverage_of(self._store.view, ids)):
+            yield ids
 
-def _map(store: StudyStore, aspect: str, color_by: str | None, ids: Ids) -> MapData:
-    selected = None if ids is None else store.view.ids[store.view.choose(ids)].tolist()
+
+def _listed(store: StudyStore, ids: Ids) -> list[str] | None:
+    """The ids are read twice, which an iterator would not allow."""
+    return None if ids is None else store.view.ids[store.view.choose(ids)].tolist()
+
+
+def _map(
+    store: StudyStore, aspect: str, color_by: str | None, selected: list[str] | None
+) -> MapData:
     return map_data(with_maps(store, aspect), aspect, color_by=color_by, selected=selected)

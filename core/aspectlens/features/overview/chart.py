@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aspectlens.display.labels import place_labels
+from aspectlens.display.prose import abridged
 from aspectlens.features.overview.parts import Point
 
 _MOST_TICKS = 6
@@ -44,7 +45,7 @@ def lay_out(
     widest, least, most = 1.25 * shares.max(), min(costs.min(), 0), max(costs.max(), 0)
     least, most = np.array([least, most]) + np.array([-0.05, 0.05]) * max(most - least, 0.01)
     xs, ys = width * shares / widest, height * (costs - least) / (most - least)
-    labels = [_short(point.subject.name) for point in points]
+    labels = [abridged(point.subject.name, _LONGEST_LABEL) for point in points]
     centers = place_labels(
         np.column_stack([xs, ys[:, 0]]),
         np.array([measure(label) for label in labels]),
@@ -81,7 +82,3 @@ def _ticks(low: float, high: float) -> list[float]:
 
 def _signed(tick: float) -> str:
     return f"{tick:+g}".replace("-", "−") if tick else "0"
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1].rstrip() + "…"

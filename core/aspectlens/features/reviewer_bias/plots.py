@@ -77,8 +77,13 @@ def _draw_histogram(axes: Axes, counts: pd.DataFrame) -> None:
         label = f"{group} ({counts[group].sum():,})"
         axes.bar(counts.index, counts[group], width, bottoms[group], color=color, label=label)
     axes.legend(ncols=len(_COLORS), loc="lower left", bbox_to_anchor=(0, 1.08))
-    axes.set(xlabel=_AXIS_TITLE, xmargin=0, ylim=(0, max(counts.sum(axis=1).max(), 1)))
-    axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
+    axes.set(
+        xlabel=_AXIS_TITLE,
+        ylabel="Reviewers",
+        xmargin=0,
+        ylim=(0, max(counts.sum(axis=1).max(), 1)),
+    )
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:,.0f}")
     _style_rating_axis(axes)
 

@@ -14,7 +14,6 @@ from aspectlens.display.canvas import (
     GREY,
     INK,
     MARGIN,
-    PAGE_HEIGHT,
     SMALL,
     Canvas,
     plain_number,
@@ -22,10 +21,12 @@ from aspectlens.display.canvas import (
 )
 from aspectlens.display.fonts import width_of
 from aspectlens.display.html import plotly_text
+from aspectlens.display.prose import room_for_only
 
 _NARROWEST_PANEL = 110.0
-_BAR_PITCH, _TITLE_AND_TICKS, _CAPTION = 9.6, 35.0, 40.0  # heights in points
+_BAR_PITCH, _TITLE_AND_TICKS = 9.6, 35.0  # heights in points
 _FEWEST_BARS = 5
+_CAPTION = "Bars: mean gate activation of a word, shrunk towards zero for rare words."
 
 
 @print_settings()
@@ -34,13 +35,16 @@ def words_figure(
 ) -> Figure:
     """Bars for a table from `study.top_words`, all on one scale, as many as fit on a page."""
     canvas = Canvas(width)
-    rows = ceil(len(aspects) / canvas.panels_across(_NARROWEST_PANEL))
+    most_across = canvas.panels_across(_NARROWEST_PANEL)
+    free = canvas.lowest(_CAPTION + _left_out(0, 1, 0, 1)) - MARGIN
+    most_rows = int(free // (_FEWEST_BARS * _BAR_PITCH + _TITLE_AND_TICKS))
+    every, aspects = len(aspects), aspects[: most_rows * most_across]
+    rows = ceil(len(aspects) / most_across)
     across = ceil(len(aspects) / rows)
     room = canvas.panel_width(across)
-    most = int(((PAGE_HEIGHT - _CAPTION) / rows - _TITLE_AND_TICKS) // _BAR_PITCH)
-    most = max(most, _FEWEST_BARS)
+    most = int((free / rows - _TITLE_AND_TICKS) // _BAR_PITCH)
     tables = [top_words[top_words["aspect"] == aspect] for aspect in aspects]
-    cut = f" Cut to the first {most} words per aspect." if max(map(len, tables)) > most else ""
+    cut = _left_out(len(aspects), every, most, max(map(len, tables)))
     tables = [table.head(most) for table in tables]
     shown = pd.concat(tables)
     ticks = _score_ticks(max(shown["score"], default=0) or 1)
@@ -55,8 +59,13 @@ def words_figure(
             axes.set(xticks=ticks, xlim=(0, ticks[-1]), ylim=(bars[index // across] - 0.5, -0.5))
             words = [canvas.label(word, word_room) for word in table["word"]]
             _draw_bars(axes, words, table["score"], palette.color(index))
-    caption = "Bars: mean gate activation of a word, shrunk towards zero for rare words."
-    return canvas.finish(MARGIN + height + 3, caption + cut)
+    return canvas.finish(MARGIN + height + 3, _CAPTION + cut)
+
+
+def _left_out(aspects: int, of_aspects: int, words: int, of_words: int) -> str:
+    return room_for_only(
+        ("first", aspects, of_aspects, "aspects"), ("first", words, of_words, "words per aspect")
+    )
 
 
 def _score_ticks(highest: float) -> list[float]:
