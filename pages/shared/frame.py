@@ -12,7 +12,7 @@ from aspectlens.display.html import stylesheet
 from aspectlens.models.device import device_label
 from aspectlens.store import library
 from aspectlens.store.folder import MANIFEST
-from pages.shared import state, work
+from pages.shared import drafts, state, work
 from pages.shared.demos import offer_demos
 from pages.shared.menu import page_name, show_heading, show_menu
 from pages.shared.widgets import ASSETS, label, notice, small, use_stylesheet
@@ -33,12 +33,15 @@ def frame(title: str, question: str) -> Iterator[None]:
     use_stylesheet("dashboard.css", stylesheet(_STYLED_ASPECTS))
     st.logo(icon, size="large")
     state.write_address()
+    drafts.save()
     st.session_state["previous page"] = st.session_state.get("page")
     st.session_state["page"] = page_name(title)
     show_menu(title)
     show_heading(title, question)
     with plain_errors():
         yield
+    drafts.save()
+    state.write_address()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from aspectlens.features.characteristics import reads_trials
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import library
 from aspectlens.store.folder import column_names, read_manifest
+from pages.shared import drafts
 from pages.shared.watcher import StudyWatcher, version_of
 
 
@@ -21,6 +22,7 @@ def open_folder() -> Path | None:
     if "folder" not in st.session_state:
         st.session_state["folder"] = library.folder_of(st.query_params.get("study", ""))
         keep("text", st.query_params.get("text"))
+        drafts.restore(st.query_params.get("tab"))
     folder: Path | None = st.session_state["folder"]
     return folder
 
@@ -50,6 +52,8 @@ def waiting_texts() -> tuple[str, Corpus] | None:
 
 def set_waiting_texts(named: tuple[str, Corpus] | None) -> None:
     st.session_state["waiting for a lens"] = named
+    if named is not None:
+        drafts.protect("waiting for a lens")
 
 
 def has_opinions() -> bool:
@@ -126,10 +130,9 @@ def set_open_text(text_id: str) -> None:
 
 def address() -> dict[str, str]:
     folder = open_folder()
-    if folder is None:
-        return {}
-    text_id = recall("text")
-    return {"study": library.key_of(folder), **({} if text_id is None else {"text": text_id})}
+    parts = {} if folder is None else {"study": library.key_of(folder), "text": recall("text")}
+    parts["tab"] = drafts.tab_id()
+    return {name: value for name, value in parts.items() if value is not None}
 
 
 def write_address() -> None:
