@@ -18,6 +18,7 @@ _KNOWN = 0.3  # A cluster makes a known point if its clauses have this mean prob
 # seems pointless to the encoder, so the limit rises with the exclusiveness of its words.
 _POINTLESS, _LEEWAY = (0.58, 0.88), (0.45, 0.7)
 _BY_CHANCE, _CLOSE = 6, 0.85  # Fewer texts come together by chance, unless they are this close.
+_INTERJECTION = 12  # Clauses of fewer bytes, such as "lol", get no leeway.
 _MOST_USUAL = 0.65
 # A large cluster draws in more noise, and its count is more likely to be reported, so it is held to
 # higher standards. The pairs below are for a small and a large one, of so many texts.
@@ -43,16 +44,19 @@ def vetted(
         "known": wordings.known[own],
         "pointless": wordings.pointless[own],
         "texts": wordings.counts[own],
+        "bytes": [len(wordings.texts[at].encode(errors="replace")) for at in own],
         "fit": np.vecdot(wordings.vectors[own], centers.vectors[labels[own]]),
     }
-    summaries = {"known": "mean", "pointless": "mean", "texts": "sum", "fit": "median"}
+    summaries = {"known": "mean", "pointless": "mean", "texts": "sum"}
+    summaries |= {"bytes": "median", "fit": "median"}
     clusters = pd.DataFrame(columns).groupby(labels[own]).agg(summaries)
-    known, pointless, texts, fit = clusters.to_numpy(dtype=float).T
+    known, pointless, texts, length, fit = clusters.to_numpy(dtype=float).T
     exclusive = _exclusiveness(annotations, clauses, labels[wordings.of_clause], len(clusters))
     is_unusual = (exclusive >= np.interp(texts, _SIZES, _OWN_WORDS)) & (
         pointless < np.interp(exclusive, _LEEWAY, _POINTLESS)
     )
     is_unusual &= (texts >= _BY_CHANCE) | (fit >= _CLOSE)
+    is_unusual &= (length >= _INTERJECTION) | (pointless < _POINTLESS[0])
     small = np.interp(exclusive, _EXCLUSIVENESS_IF_SMALL, _LEAST_IF_SMALL)
     small = np.where(known >= _KNOWN, small.clip(max=_LEAST_IF_KNOWN), small)
     large = np.interp(exclusive, _EXCLUSIVENESS_IF_LARGE, _LEAST_IF_LARGE)
