@@ -6,12 +6,14 @@ from functools import partial
 import streamlit as st
 
 from aspectlens import InputError, Study
+from aspectlens.display.coverage import Reach
 from aspectlens.display.prose import counted
 from aspectlens.features.audit.teaching import lessons
 from aspectlens.features.corrections.learning import verdict
 from aspectlens.store import StudyStore
 from aspectlens.study import view_of
 from pages.shared import sources, state, work
+from pages.shared.downloads import file_name
 from pages.shared.jobs import Jobs
 from pages.shared.markup.corrections import score_table
 from pages.shared.widgets import label, notice, save_button, small
@@ -138,11 +140,12 @@ def _offer_export(study: Study, ids: list[str]) -> None:
     scopes = {"Corrected texts": study.corrected_ids, "Listed texts": ids}
     with st.popover("Export spans", icon=":material/download:"):
         for scope, chosen in scopes.items():
+            reach: Reach = "filtered" if chosen is ids else "whole study"
             for format, name in _FORMATS.items():
                 save_button(
                     f"{scope} as {name}",
                     partial(study.export_spans, ids=chosen),
-                    f"spans.{format}",
+                    file_name(f"spans of {scope}", format, reach),
                     key=f"spans-{scope}-{format}",
                     disabled=not chosen,
                     type="tertiary",

@@ -4,8 +4,21 @@ from unittest.mock import patch
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.text import Text
 
 from aspectlens.display.canvas import print_settings
+
+
+def written(figure):
+    """The figure's texts, in the order in which they were added."""
+    return [text.get_text() for text in figure.findobj(Text) if text.get_text()]
+
+
+def assert_fits_a_page(figure):
+    width, height = figure.get_size_inches() * 25.4
+    assert width <= 180.01
+    assert height <= 230
+    assert faults(figure) == []
 
 
 @print_settings()

@@ -57,11 +57,6 @@ def outcomes(demo_study):
     return map_data(demo_study, "outcome", color_by="area")
 
 
-@pytest.fixture(scope="module")
-def reviews(demo_file):
-    return al.analyze(al.read(demo_file.with_name("fictional-reviews.csv")), "restaurant")
-
-
 @pytest.mark.parametrize(("width", "millimetres"), [("single", 85), ("double", 180)])
 def test_figures_fit_a_journal_column(demo_study, reviews, outcomes, width, millimetres):
     for figure in (

@@ -68,11 +68,18 @@ def evidence(
     save_csv(found.table(), out)
     save_csv(found.members(), members)
     if figure is not None:
-        from aspectlens.display.canvas import render  # Matplotlib would slow every command.
-        from aspectlens.features.evidence_map.plots import evidence_figure
+        _save_figure(found, DIRECTION if direction else DESIGN, figure.expanduser())
 
-        drawn = evidence_figure(found, DIRECTION if direction else DESIGN)
-        write_atomically(figure.expanduser(), render(drawn, figure.suffix.lower()[1:]))
+
+def _save_figure(found: EvidenceMap, view: str, path: Path) -> None:
+    """Only a PDF can take a map that needs several pages."""
+    from aspectlens.display.canvas import render, render_pages  # They would slow every command.
+    from aspectlens.features.evidence_map.plots import evidence_figure, evidence_pages
+
+    if (format := path.suffix.lower()[1:]) == "pdf":
+        write_atomically(path, render_pages([draw() for draw in evidence_pages(found, view)]))
+    else:
+        write_atomically(path, render(evidence_figure(found, view), format))
 
 
 def _as_text(found: EvidenceMap) -> str:

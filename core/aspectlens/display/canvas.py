@@ -109,7 +109,7 @@ def render_pages(figures: Sequence[Figure]) -> bytes:
         PdfPages(content, metadata=_UNDATED["pdf"]) as pdf,
     ):
         for figure in figures:
-            pdf.savefig(figure, dpi=_PRINT_DPI)  # type: ignore[no-untyped-call]
+            pdf.savefig(figure, dpi=_PRINT_DPI)
     return content.getvalue()
 
 
