@@ -61,7 +61,7 @@ def test_a_type_is_guessed_from_the_name_and_the_values(type, names, values):
     [
         (["12.5", "1,200", "−3", "1e3"], [12.5, 1200, -3, 1000]),
         (["12,5 €", "1.200 €", "2\u00a0500 €"], [12.5, 1200, 2500]),
-        (["15%", " 7 ", "0.125"], [15, 7, 0.125]),
+        (["15%", " ７ ", "0.125"], [15, 7, 0.125]),
     ],
 )
 def test_a_column_decides_its_own_decimal_mark(written, numbers):

@@ -20,6 +20,7 @@ CATEGORY, NUMBER, DATE, IDENTIFIER = TYPES = "category", "number", "date", "iden
 
 _UNITS = "$£€¥₹%"
 _GROUP_MARKS = " \u00a0\u202f'’"
+_PLAIN = str.maketrans("−－０１２３４５６７８９．，％￥", "--0123456789.,%¥")
 _WHOLE_WITH_POINT = re.compile(r"(\d+)\.0")
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
@@ -61,8 +62,8 @@ def as_cells(values: pd.Series) -> pd.Series:
 
 
 def value_key(value: object) -> str:
-    """Equal for values that differ only in case, spaces, how accents are coded, or a final ".0"."""
-    key = _tidied(as_text(value)).casefold()
+    """Equal for values that differ only in case, spaces, how letters are coded, or a final ".0"."""
+    key = unicodedata.normalize("NFKC", _tidied(as_text(value))).casefold()
     return whole[1] if (whole := _WHOLE_WITH_POINT.fullmatch(key)) else key
 
 
@@ -95,7 +96,7 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, str]:
 
     The decimal mark is the one with which more of the cells are numbers.
     """
-    bare = cells.str.replace("−", "-").str.replace(f"[{_UNITS}]", "", regex=True).str.strip()
+    bare = cells.str.translate(_PLAIN).str.replace(f"[{_UNITS}]", "", regex=True).str.strip()
     by_point, by_comma = _with_marks(bare, ".", ","), _with_marks(bare, ",", ".")
     numbers = by_comma if by_comma.count() > by_point.count() else by_point
     read = cells[numbers.notna()]

@@ -31,8 +31,8 @@ def _row(column: Mapping[Any, Any]) -> str:
     if not column["guessed"]:
         again = button("Guess again", GUESS, column["column"], "al-link")
         origin = f'<span class="al-small">Set by you · {again}</span>'
-    counts = counted(column["values"], "value")
-    counts += f", none in {counted(column['empty'], 'record')}" if column["empty"] else ""
+    counts = counted(column["values"], "distinct value")
+    counts += f" · empty in {counted(column['empty'], 'record')}" if column["empty"] else ""
     note = f'<div class="al-notice warning" role="status">{as_html(column["note"])}</div>'
     return (
         f'<tr><th scope="row">{name}</th><td>{as_html(column["examples"])}'

@@ -1,11 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import aspectlens as al
+from aspectlens.corpus import as_corpus
 from aspectlens.export.scope import ExportScope
 from aspectlens.features.filters import splits
 from aspectlens.features.history import steps
+from aspectlens.features.lens_training.tables import own_labels
+from aspectlens.features.lens_training.triplets import encode_labels
 from aspectlens.features.matrix import split_columns
 from aspectlens.features.overview import results
 from aspectlens.study import view_of
@@ -168,3 +172,14 @@ def test_a_lens_of_one_trained_aspect_is_split_by_a_column_and_not_by_itself(mar
     (matrix,) = ExportScope.of(study, None, 5).matrices
 
     assert (matrix.rows.labels, matrix.columns.labels) == (["rating"], ["Hill", "Quay"])
+    assert "Aspect by branch" in [one.get_text() for one in study.matplotlib.matrix().findobj(Text)]
+
+
+def test_training_takes_numbered_branches_for_groups_and_is_offered_no_identifier():
+    numbers = {name: [1, 2, 5] * 7 for name in ("stars", "branch", "location")}
+    corpus = as_corpus(pd.DataFrame({"text": ["Fine"] * 21, "doi": list("xyz") * 7, **numbers}))
+
+    own = pd.DataFrame(own_labels(corpus, {}))
+
+    assert list(own) == ["rating", "branch", "location"]
+    assert encode_labels(own.astype("str"), groups=False).is_scale.tolist() == [True, False, True]

@@ -4,15 +4,14 @@ import pandas as pd
 
 from aspectlens._util.errors import InputError
 from aspectlens.corpus.columns import NO_VALUE
-from aspectlens.corpus.conversion import DATE, NUMBER, TYPES, as_cells
+from aspectlens.corpus.conversion import DATE, NUMBER, TYPES, as_cells, convert, in_natural_order
 from aspectlens.corpus.dates import DateOrder, parse_dates
+from aspectlens.corpus.typed_columns import Column
 from aspectlens.display.prose import listed
 from aspectlens.features.columns import (
-    Column,
     chosen_types,
     find_column,
     imported_columns,
-    read_column,
     standing_steps,
 )
 from aspectlens.store import Content, StudyStore
@@ -65,13 +64,13 @@ def waiting_types(view: CorrectedView) -> list[Entry]:
 
 
 def _check_fit(view: CorrectedView, name: str, type: str, order: DateOrder) -> None:
-    cells = as_cells(view.records.corpus.table[name])
+    cells = as_cells(given := view.records.corpus.table[name])
     if type == DATE:
         try:
             parse_dates(cells.tolist(), order)
         except InputError as error:
             raise UnclearDates(str(error)) from None
-    if read_column(view, name, type, order).values.isna().all():
+    if convert(given, type, order).values.isna().all():
         raise InputError(
             f'No value in "{name}", such as "{cells[cells != ""].iloc[0]:.40}", can be read as a '
             f"{type}, so its type stays as it is. Choose another type."
@@ -84,5 +83,5 @@ def _examples(column: Column, known: pd.Series) -> str:
         ends = known.dt.normalize() if column.type == DATE else known
         return " to ".join(as_cells(ends.agg(["min", "max"])).unique())
     counts = known.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    shown = [f"{value:.40}" for value in counts.index[:_EXAMPLES]]
+    shown = [f"{value:.40}" for value in in_natural_order(counts.index[:_EXAMPLES])]
     return "; ".join([*shown, *["…"] * (len(counts) > _EXAMPLES)])

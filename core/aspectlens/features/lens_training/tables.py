@@ -10,15 +10,25 @@ import pandas as pd
 
 from aspectlens._util.errors import InputError
 from aspectlens.corpus import Corpus, read
-from aspectlens.corpus.columns import ROLES, guess_roles, quote_names
+from aspectlens.corpus.columns import NO_VALUE, ROLES, guess_roles, quote_names
+from aspectlens.corpus.conversion import CATEGORY, IDENTIFIER
 from aspectlens.corpus.reading import parsed_files
 from aspectlens.corpus.span_files import SPAN_KEYS, parse_spans, read_spans
-from aspectlens.corpus.values import as_label, as_text, distinct_names, name_key
+from aspectlens.corpus.typed_columns import Choices, read_columns, role_sources
+from aspectlens.corpus.values import (
+    as_label,
+    as_text,
+    distinct_names,
+    is_number,
+    name_key,
+    parse_rating,
+)
 
 # "ratings" also takes a column of names as groups; "groups" takes numbers as names too.
 SOURCES = ("ratings", "groups", "triplets", "summaries", "spans")
 TRIPLET_COLUMNS = ("aspect", "similar", "different")
 GROUP_COLUMN = "group"
+_TOP_RATING = 10
 _SPAN_COLUMNS = ("spans", "entities")
 _FEWEST_WORDS_OF_A_SUMMARY = 2
 
@@ -51,6 +61,24 @@ def _read_file(path: Path, source: str | None, sheet: str | None) -> pd.DataFram
         with suppress(InputError):  # a spreadsheet with JSON in its cells is read below
             return read_spans(path)
     return pd.concat(map(pd.DataFrame, files), ignore_index=True)
+
+
+def own_labels(corpus: Corpus, chosen: Choices) -> dict[str, pd.Series]:
+    """The corpus's columns that can be learnt from, written so that training keeps their types."""
+    found, items = {}, ("item", role_sources(corpus).get("item"))
+    for name, column in read_columns(corpus, chosen).items():
+        values = column.values
+        if column.type == CATEGORY:
+            values = values.replace(NO_VALUE, "")
+            numbers = [one for one in values.unique().tolist() if is_number(one)]
+            # Training takes bare numbers for ratings, and branch 2 is no closer to 1 than to 9.
+            # But a hotel's "location" or "room" from 1 to 5 is a rating, whatever the guess.
+            is_scale = all(abs(parse_rating(one) or 0) <= _TOP_RATING for one in numbers)
+            if not (column.is_guess and is_scale) or name in items:
+                values = values.mask(values.isin(numbers), "group " + values)
+        if column.type != IDENTIFIER and values.nunique() > 1:
+            found[name] = values
+    return found
 
 
 def guess_source(frame: pd.DataFrame, aspects: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from aspectlens._util.arrays import named_at
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens._util.vectors import Vectors
 from aspectlens.corpus.columns import NO_VALUE
+from aspectlens.corpus.conversion import in_natural_order
 from aspectlens.display import palette
 from aspectlens.features.filters import MIXED, facet, is_ordered, topic_facet
 from aspectlens.features.maps.names import region_names
@@ -230,7 +231,7 @@ def _region_anchors(points: pd.DataFrame) -> pd.DataFrame:
 def _commonest(values: pd.Series, most: int) -> tuple[pd.Series, list[str]]:
     """Merge all but the commonest values of the whole study, so that every map keeps the same."""
     counts = values.value_counts()
-    kept = sorted(counts.index[:most])
+    kept = in_natural_order(counts.index[:most])
     if len(kept) == len(counts):
         return values, kept
     return values.where(values.isin(kept), OTHER), [*kept, OTHER]

@@ -20,7 +20,13 @@ from aspectlens.features.joint_topics import topic_points
 from aspectlens.features.joint_topics.plots import topic_plot, topics_figure
 from aspectlens.features.maps import MapData, map_data, with_maps
 from aspectlens.features.maps.plots import live_map, map_figure
-from aspectlens.features.matrix import by_metadata, by_sentiment, gap_map
+from aspectlens.features.matrix import (
+    by_metadata,
+    by_sentiment,
+    gap_map,
+    has_gap_map,
+    split_columns,
+)
 from aspectlens.features.matrix.counts import Matrix
 from aspectlens.features.matrix.plots import matrix_figure
 from aspectlens.features.matrix.trend_plot import trend_figure
@@ -105,11 +111,17 @@ class MatplotlibFigures:
         """A heat map of a result of `gap_map`, `matrix` or `topic_matrix`.
 
         The default is the matrix of sentiments for a keyword lens, and otherwise the gap map.
+        A lens with neither is split by the study's first column.
         """
-        if matrix is None:
-            view = self._store.view
-            matrix = by_sentiment(view, None) if view.lens.has_opinions else gap_map(self._store)
-        return matrix_figure(matrix, width=width)
+        return matrix_figure(matrix or self._usual_matrix(), width=width)
+
+    def _usual_matrix(self) -> Matrix:
+        view = self._store.view
+        if has_gap_map(view.lens):
+            return gap_map(self._store)
+        if not view.lens.sentiments and (names := split_columns(view, view.ids.tolist())):
+            return by_metadata(view, names[0], None, False, None)
+        return by_sentiment(view, None)
 
     def evidence_map(
         self, evidence: EvidenceMap | None = None, *, view: str = "design", width: str = "double"
