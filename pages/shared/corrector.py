@@ -122,7 +122,7 @@ def _reverse(study: Study, verb: str, text_id: str) -> None:
         summary = (before if verb == "undo" else study.correction_history)[-1]
         others = f" and {counted(len(touched) - 1, 'other')}" if len(touched) > 1 else ""
         text = f"text {touched[0]} ({headline(study.record(touched[0]), 60)}){others}"
-        said = f"{verb.capitalize()} changed {text}: {summary}."
+        said = f"{'Undone' if verb == 'undo' else 'Redone'} in {text}: {summary}."
         state.keep("reversal", _Reversal(said, touched))
 
 

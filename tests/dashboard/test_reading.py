@@ -50,7 +50,7 @@ def test_keys_undo_and_corrections_keep_the_readers_place_under_a_search(open_ta
     assert main.evaluate("main => main.scrollTop") == 0
 
     dashboard.press("Control+z")
-    expect(tools).to_contain_text(re.compile("Undo changed text r3 .Parking took.*filters hide it"))
+    expect(tools).to_contain_text(re.compile("Undone in text r3 .Parking took.*filters hide it"))
     dashboard.see("id: long2")
     dashboard.click("Open it")
     dashboard.see("id: r3")
