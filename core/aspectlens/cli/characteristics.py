@@ -12,7 +12,6 @@ from aspectlens.cli.output import check_unused, echo
 from aspectlens.export.table_one import FORMATS
 from aspectlens.features.characteristics import included
 from aspectlens.features.characteristics.table_one import describe_extent, table_one
-from aspectlens.store.coverage import coverage_of
 from aspectlens.study import load, view_of
 
 
@@ -51,7 +50,7 @@ def characteristics(
     view = view_of(opened)
     changed = [one[0] for one in (edit, link, part and [part]) if one]
     ids = changed if changed and out is None else opened.filter() if everything else included(view)
-    content = FORMATS[suffix](table_one(view, ids), coverage_of(view, None))
+    content = FORMATS[suffix](table_one(view, ids))
     if out is None:
         echo("\n".join(content.decode("utf-8-sig").splitlines()))
     else:
