@@ -11,13 +11,13 @@ from aspectlens.features.suggestions import OTHER_LANGUAGES, obstacle
 from aspectlens.lenses.catalog import presets
 from aspectlens.models.device import best_device, device_label, fallback_note
 from aspectlens.store import library
-from pages.shared import additions, sources, state, suggestions, work
+from pages.shared import additions, sources, state, suggestions, uploads, work
 from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
 from pages.shared.markup.lens import preset_label
 from pages.shared.state import open_study
 from pages.shared.study_list import show_studies
-from pages.shared.widgets import asset, notice, small
+from pages.shared.widgets import asset, lasting, notice, small
 
 
 def follow_command() -> None:
@@ -52,11 +52,29 @@ def warn_of_language(corpus: Corpus, preset: str) -> None:
         notice(f"Many texts are not in English, and {preset} reads English. {advice}", "warning")
 
 
+def open_with_files(folder: Path, praise_and_blame: bool | None = None) -> None:
+    uploads.hand_over(folder)
+    open_study(folder, praise_and_blame)
+
+
+def show_waiting() -> None:
+    if waiting := state.waiting_texts():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(f"The texts of “{waiting[0]}” are waiting for a lens.")
+            if st.button("Name their aspects"):
+                state.go_to("lens")
+
+
 def offer_analysis(corpus: Corpus, first_file: Path) -> None:
     lenses, empty = list(presets()), not corpus.report.analyzable
     reviews = not {"rating", "question"}.isdisjoint(corpus.table.columns)
     with st.container(horizontal=True):
-        name = st.text_input("Name of the study", first_file.name.partition(".")[0], width=200)
+        name = st.text_input(
+            "Name of the study",
+            first_file.name.partition(".")[0],
+            width=200,
+            **lasting(f"name {first_file}"),
+        )
         lens = st.selectbox(
             "Lens",
             lenses,
@@ -64,13 +82,14 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
             format_func=preset_label,
             help="A lens is a set of aspects to find. pico is for trial abstracts and paper for "
             "abstracts of any field. The others are for reviews, and find praise and blame too.",
+            **lasting(f"lens {first_file} {reviews}"),
         )
     warn_of_language(corpus, lens)
     no_suggestions = obstacle(corpus)
     advised = reviews and not no_suggestions
     with st.container(horizontal=True):
         if st.button("Analyse", type="secondary" if advised else "primary", disabled=empty):
-            open_study(work.start_study(name, corpus, lens), presets()[lens].suffix == ".toml")
+            open_with_files(work.start_study(name, corpus, lens), presets()[lens].suffix == ".toml")
         if st.button(
             "Analyse with suggested aspects",
             type="primary" if advised else "secondary",
@@ -78,9 +97,10 @@ def offer_analysis(corpus: Corpus, first_file: Path) -> None:
             disabled=bool(no_suggestions),
             help=no_suggestions or "Makes a lens of what the writers of these texts judge most.",
         ):
-            open_study(suggestions.start_suggested_study(name, corpus), praise_and_blame=True)
+            open_with_files(suggestions.start_suggested_study(name, corpus), praise_and_blame=True)
         if st.button("Name my own aspects", icon=":material/tune:", disabled=empty):
             state.set_waiting_texts((name, corpus))
+            uploads.hand_over()
             state.go_to("lens")
 
 
@@ -100,6 +120,7 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
     with new, plain_errors():
         st.subheader("Bring your texts", anchor=False)
         with st.container():
+            show_waiting()
             adding = additions.show_request()
         if files := sources.gather_files():
             outcome = st.container()
@@ -110,7 +131,7 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
                 if not adding:
                     offer_analysis(corpus, files[0])
                 if grown := additions.offer_adding(corpus):
-                    open_study(grown)
+                    open_with_files(grown)
         elif not adding:
             st.html(asset("welcome.html"))
     # Last, because asking loads PyTorch: the page is usable meanwhile.

@@ -25,7 +25,7 @@ function keepTyping() {
     const typing = { address: location.href, at: fields().indexOf(field), text: field.value };
     if (typing.at >= 0) sessionStorage.setItem(UNSENT, JSON.stringify(typing));
   });
-  if (unsent?.address !== location.href) return;
+  if (unsent?.address !== performance.getEntriesByType("navigation")[0].name) return;
   const timer = setInterval(() => {
     const field = fields()[unsent.at];
     if (!field) return;

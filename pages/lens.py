@@ -23,7 +23,7 @@ from aspectlens.lenses.files import is_safetensors
 from aspectlens.lenses.keywords import KeywordLens
 from aspectlens.lenses.keywords.definition import absent_keywords, format_keywords, parse_keywords
 from aspectlens.study import view_of
-from pages.shared import lens_draft, lens_training, sources, state, study_versions, suggestions
+from pages.shared import lens_draft, lens_training, state, study_versions, suggestions, uploads
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.lens_draft import Draft
 from pages.shared.markup import lens as lens_markup
@@ -214,7 +214,7 @@ def open_file(texts: Texts) -> None:
     def edit_if_keywords() -> None:
         if (upload := st.session_state[key]) and not is_safetensors(upload.getvalue()):
             with suppress(InputError):  # The page then says what is wrong with the file.
-                lens = KeywordLens.from_file(sources.saved(upload))
+                lens = KeywordLens.from_file(uploads.saved(upload))
                 lens_draft.propose(upload.name, Draft.of(lens.info))
 
     editor, results = st.columns([2, 3], gap="large")
@@ -224,7 +224,7 @@ def open_file(texts: Texts) -> None:
     with results, plain_errors():
         if upload is None:
             raise nothing_to_show("Choose a lens that you or a colleague saved.")
-        with sources.opened(upload) as path:
+        with uploads.opened(upload) as path:
             lens = Lens.load(path)
         offer_trained(texts, lens)
 

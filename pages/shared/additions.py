@@ -13,7 +13,7 @@ from aspectlens.store import library
 from aspectlens.store.folder import read_manifest
 from aspectlens.store.library import Listing
 from aspectlens.store.state import fingerprint
-from pages.shared import state, work
+from pages.shared import drafts, state, work
 from pages.shared.widgets import notice, small
 
 _ASKED = "asked to add texts"
@@ -23,6 +23,7 @@ def ask_for_texts(folder: Path) -> None:
     """Open the study, and make adding to it what Home does with the next files."""
     state.choose_folder(folder)
     state.keep(_ASKED, True)
+    drafts.protect(state.own_key(_ASKED))
 
 
 def open_listing() -> Listing | None:

@@ -12,8 +12,8 @@ from aspectlens.features.suggestions import lacking, reads_as_abstracts
 from aspectlens.lenses.keywords.definition import USUAL_SENTIMENTS, format_keywords, parse_keywords
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.study import view_of
-from pages.shared import state
-from pages.shared.widgets import kept, label, notice, small
+from pages.shared import drafts, state
+from pages.shared.widgets import label, lasting, notice, small
 
 WAY, FROM_KEYWORDS = "lens way", "From keywords"
 
@@ -53,7 +53,7 @@ def current() -> Draft:
 
 def field(name: str) -> dict[str, Any]:
     """The arguments that tie a widget to one of the draft's fields."""
-    return kept(_key(name))
+    return lasting(_key(name))
 
 
 def begin(corpus: Corpus, study: Study | None) -> None:
@@ -172,12 +172,13 @@ def _write(draft: Draft) -> None:
 
 
 def _key(name: str) -> str:
-    return f"draft {name}{' for waiting texts' if state.waiting_texts() else ''}"
+    return f"first lens {name}" if state.waiting_texts() else state.own_key(f"draft {name}")
 
 
 def _recall(name: str, default: Any = None) -> Any:
-    return state.recall(_key(name), default)
+    return st.session_state.get(_key(name), default)
 
 
 def _keep(name: str, value: object) -> None:
-    state.keep(_key(name), value)
+    st.session_state[_key(name)] = value
+    drafts.protect(_key(name))

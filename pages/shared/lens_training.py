@@ -12,7 +12,7 @@ from aspectlens.display.html import aspect_key
 from aspectlens.features.lens_preview import sample_of
 from aspectlens.features.lens_training import TrainingReport, plots, tables, train_lens
 from aspectlens.study import analyze, view_of
-from pages.shared import sources, state, work
+from pages.shared import state, uploads, work
 from pages.shared.downloads import download
 from pages.shared.filters import varied_columns
 from pages.shared.frame import nothing_to_show
@@ -65,7 +65,7 @@ def _ask_for_file() -> tuple[pd.DataFrame, str, str | None]:
     small(_SOURCES[source][1])
     if (upload := st.file_uploader("A file of examples")) is None:
         raise nothing_to_show()
-    table = _read(sources.saved(upload), source)
+    table = _read(uploads.saved(upload), source)
     if source == "spans":
         return table, source, None
     return table, source, st.selectbox("Text", table.columns, None, placeholder="Guess the column")
@@ -78,7 +78,7 @@ def _read(path: Path, source: str) -> pd.DataFrame:
 
 def _owner() -> Path:
     """A training belongs to the open study, or to this tab's files that wait for a lens."""
-    return sources.scratch() if state.waiting_texts() else state.study_folder()
+    return uploads.scratch() if state.waiting_texts() else state.study_folder()
 
 
 def trained_lens() -> Lens:

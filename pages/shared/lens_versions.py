@@ -12,7 +12,7 @@ from aspectlens.features.audit.teaching import lessons
 from aspectlens.features.corrections.learning import verdict
 from aspectlens.store import StudyStore
 from aspectlens.study import view_of
-from pages.shared import sources, state, work
+from pages.shared import state, uploads, work
 from pages.shared.downloads import file_name
 from pages.shared.jobs import Jobs
 from pages.shared.markup.corrections import score_table
@@ -124,7 +124,7 @@ def _offer_import(busy: bool) -> None:
             return
         state.keep("span files", state.recall("span files", 0) + 1)
         try:
-            report = state.load_study(state.study_folder()).import_spans(sources.saved(file))
+            report = state.load_study(state.study_folder()).import_spans(uploads.saved(file))
         except InputError as error:
             state.keep("span import", (str(error), "error"))
         else:

@@ -11,7 +11,7 @@ import streamlit as st
 from aspectlens._util.progress import Progress
 from aspectlens.corpus.pubmed import MOST_RECORDS, save_search
 from aspectlens.corpus.searches import PubMedSearch
-from pages.shared import work
+from pages.shared import drafts, work
 from pages.shared.jobs import Job
 from pages.shared.widgets import notice, small
 
@@ -36,9 +36,13 @@ def search_results(scratch: Path) -> list[Path]:
             if asked_for < search.hits <= MOST_RECORDS:
                 again = (search.query, MOST_RECORDS, email, scratch)
                 st.button(f"Fetch all {search.hits:,}", on_click=_start_search, args=again)
-            st.button("Discard these results", on_click=st.session_state.pop, args=("search",))
+            st.button("Discard these results", on_click=_discard)
         return [file]
     return []
+
+
+def _discard() -> None:
+    st.session_state["search"] = None
 
 
 def _show(search: PubMedSearch) -> None:
@@ -67,3 +71,4 @@ def _start_search(query: str, limit: int, email: str, scratch: Path) -> None:
         return out, found, limit
 
     st.session_state["search"] = Job(search)
+    drafts.protect("search", "scratch")

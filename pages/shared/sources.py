@@ -1,24 +1,18 @@
 """Bring records in on the home page: uploads, a PubMed search, and the choice of columns."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from aspectlens import Corpus, InputError, read
-from aspectlens._util.files import write_atomically
 from aspectlens.corpus import Preview, preview
 from aspectlens.corpus.dates import ORDER_ADVICE
 from aspectlens.corpus.reading import unread_files
 from aspectlens.corpus.tables import TEXT_ADVICE
-from pages.shared import pubmed
+from pages.shared import pubmed, uploads
 from pages.shared.frame import nothing_to_show
-from pages.shared.widgets import notice, small
+from pages.shared.widgets import lasting, notice, small
 
 _ROLES = {
     "title": "Title",
@@ -41,9 +35,9 @@ _PREVIEW_COLUMNS = 100
 def gather_files() -> list[Path]:
     uploading, searching = st.tabs(["Upload files", "Search PubMed"])
     with uploading:
-        files = _uploads()
+        files = uploads.ask_for_files()
     with searching:
-        return files + pubmed.search_results(scratch())
+        return files + pubmed.search_results(uploads.scratch())
 
 
 def choose_options(files: list[Path]) -> dict[str, Any]:
@@ -81,41 +75,6 @@ def _read(files: list[Path], options: dict[str, Any]) -> Corpus:
     return read(*files, **options)
 
 
-def scratch() -> Path:
-    """A folder that goes when this tab's session does."""
-    if "scratch" not in st.session_state:
-        st.session_state["scratch"] = TemporaryDirectory(prefix="aspectlens-")
-    return Path(st.session_state["scratch"].name)
-
-
-def _uploads() -> list[Path]:
-    uploads = st.file_uploader(
-        "Search exports (PubMed, RIS, EndNote, Web of Science, BibTeX), spreadsheets, "
-        "JSON or text files. Several files make one study.",
-        accept_multiple_files=True,
-        help="A text file gives one text a line. For one text a file, upload them as a zip.",
-    )
-    return list(map(saved, uploads))
-
-
-def saved(upload: UploadedFile) -> Path:
-    name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].strip(". ") or "upload"
-    path = scratch() / re.sub(r"\W", "", upload.file_id) / name
-    if not path.exists():
-        write_atomically(path, upload.getvalue())
-    return path
-
-
-@contextmanager
-def opened(upload: UploadedFile) -> Iterator[Path]:
-    """The `saved` file, for a reader whose errors would show its temporary folder."""
-    path = saved(upload)
-    try:
-        yield path
-    except InputError as error:
-        raise InputError(str(error).replace(str(path), path.name)) from None
-
-
 def _table_options(path: Path) -> dict[str, Any]:
     """Only what the user changed is passed on, so other tables keep their own guesses."""
     found = _preview(path, None)
@@ -123,7 +82,7 @@ def _table_options(path: Path) -> dict[str, Any]:
     with st.expander("Check the columns", expanded=True):
         if len(found.sheets) > 1:
             shown = found.sheets.index(found.sheet or found.sheets[0])
-            sheet = st.selectbox("Sheet", found.sheets, shown, key=f"sheet {path}")
+            sheet = st.selectbox("Sheet", found.sheets, shown, **lasting(f"sheet {path}"))
             if sheet != found.sheet:
                 options["sheet"] = sheet
                 found = _preview(path, sheet)
@@ -145,11 +104,11 @@ def _table_options(path: Path) -> dict[str, Any]:
                 choices,
                 choices.index(guess),
                 format_func=lambda column: column or "(none)",
-                key=f"{role} {path} {found.sheet} {guess}",
+                **lasting(f"{role} {path} {found.sheet} {guess}"),
             )
             if chosen != guess:
                 options[role] = chosen
-        order = cells[len(_ROLES)].selectbox("Date order", _DATE_ORDERS, key=f"dates {path}")
+        order = cells[len(_ROLES)].selectbox("Date order", _DATE_ORDERS, **lasting(f"dates {path}"))
     return options | _DATE_ORDERS[order]
 
 
@@ -167,7 +126,7 @@ def _choose_texts(found: Preview, key: str) -> list[str]:
         ),
         placeholder="(none)",
         select_all=False,
-        key=key,
+        **lasting(key),
     )
     small("Choose several columns to analyse each answer as a text, with its question as a filter.")
     return texts

@@ -6,7 +6,7 @@ from aspectlens import Corpus, Lens
 from aspectlens.features.overview import has_praise_and_blame
 from aspectlens.store.updates import delete_version
 from aspectlens.store.versions import Version, versions
-from pages.shared import state, work
+from pages.shared import state, uploads, work
 from pages.shared.frame import nothing_to_show
 from pages.shared.jobs import Job
 from pages.shared.widgets import label, notice, small
@@ -23,7 +23,8 @@ def apply_button(corpus: Corpus) -> bool:
 def apply(name: str, corpus: Corpus, lens: Lens) -> None:
     """Make a study of the texts that wait for a lens, or else the open study's next version."""
     if state.waiting_texts():
-        state.open_study(work.start_study(name, corpus, lens), has_praise_and_blame(lens.info))
+        uploads.hand_over(folder := work.start_study(name, corpus, lens))
+        state.open_study(folder, has_praise_and_blame(lens.info))
     else:
         state.keep(_APPLYING, work.start_version(state.study_folder(), lens))
         st.rerun()

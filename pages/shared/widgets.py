@@ -8,7 +8,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from aspectlens.display.html import as_html
-from pages.shared import state
+from pages.shared import drafts, state
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 
@@ -30,6 +30,12 @@ def component(name: str, html: str, css: str | None = None) -> Callable[..., Any
 def kept(name: str) -> dict[str, Any]:
     """The arguments that make a widget keep its value, for this study, from page to page."""
     return {"key": state.own_key(name), "persist_state": "session"}
+
+
+def lasting(key: str) -> dict[str, Any]:
+    """The arguments that make a widget keep its value from page to page, and across a reload."""
+    drafts.protect(key)
+    return {"key": key, "persist_state": "session"}
 
 
 def optional_choice(

@@ -164,7 +164,9 @@ def show_analysis(folder: Path) -> None:
     if warning := WARNINGS.get(folder):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(warning, "warning")
-            st.button("Dismiss", key="dismiss warning", on_click=WARNINGS.pop, args=(folder, None))
+            if st.button("Dismiss", key="dismiss warning"):
+                WARNINGS.pop(folder, None)
+                st.rerun()
     job = ANALYSES.get(folder)
     if job is not None and job.running:
         waiting = records_done(folder) == 0

@@ -1,5 +1,6 @@
 """Home's list of studies, a study's versions and the Lens page's draft, in a real browser."""
 
+import re
 import shutil
 import tomllib
 
@@ -15,10 +16,13 @@ ASPECTS = {"price: value": ["price", "cheap"], "service": ["waiter", "staff"]}
 TYPED = '"price: value": price, cheap\nservice: waiter, staff'
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:The keyword")
+
+
 @pytest.fixture(scope="module")
 def original(demo_file, tmp_path_factory):
     reviews = pd.read_csv(demo_file.with_name("fictional-reviews.csv"))[: FEW_TEXTS - 1]
-    sentiments = {"positive": ["good"], "negative": ["cold"]}
+    sentiments = {"positive": ["good"], "negative": ["bad", "slow"]}
     study = al.analyze(reviews[["review"]], al.Lens.from_keywords(ASPECTS, sentiments, name="own"))
     study.mark({"0": "keep"})
     return save_with_maps(study, tmp_path_factory.mktemp("original"))
@@ -80,6 +84,9 @@ def test_a_draft_is_kept_saved_as_typed_and_applied_as_a_version(open_tab, origi
     aspects.fill(f"{TYPED}, manager")
     saved = tomllib.loads(dashboard.save("Save the lens").decode())
     assert saved["aspects"] == {**ASPECTS, "service": ["waiter", "staff", "manager"]}
+    dashboard.go("Home")
+    dashboard.reload()
+    dashboard.go("Lens")
     dashboard.see("This is a draft")
     dashboard.choose("Start from", "beer")
     expect(dashboard.button("Replace my draft")).to_be_visible()
@@ -100,3 +107,26 @@ def test_a_draft_is_kept_saved_as_typed_and_applied_as_a_version(open_tab, origi
     dashboard.click("Return to version 1")
     expect(aspects).to_have_value(TYPED)
     assert al.load(folder).aspects == list(ASPECTS)
+
+
+def test_a_reload_keeps_the_upload_its_choices_and_aspects_that_are_still_being_typed(
+    dashboard, tmp_path
+):
+    page, aspects = dashboard.page, dashboard.page.get_by_role("textbox", name="Aspects")
+    (upload := tmp_path / "few.csv").write_text("review\nThe soup was cold\nA kind waiter\n")
+    dashboard.upload(upload)
+    dashboard.type("Name of the study", "Kept")
+    dashboard.reload()
+    dashboard.see("Uploaded before: few.csv")
+    dashboard.click("Name my own aspects")
+
+    aspects.fill("soup")
+    dashboard.reload()
+
+    expect(aspects).to_have_value("soup")
+    dashboard.see("“soup” has no colon")
+    expect(dashboard.sidebar).to_contain_text(re.compile("Kept.*2 texts, waiting"))
+    dashboard.click("Put them aside")
+    dashboard.go("Home")
+    dashboard.click("Remove")
+    expect(page.locator(".al-welcome")).to_be_visible()
