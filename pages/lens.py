@@ -203,7 +203,7 @@ def draft_from_keywords(texts: Texts) -> None:
 def train(texts: Texts) -> None:
     editor, results = st.columns([2, 3], gap="large")
     with editor, plain_errors():
-        lens_training.offer_training(texts.corpus)
+        lens_training.offer_training(texts.corpus, texts.study)
     with results, plain_errors():
         offer_trained(texts, lens_training.trained_lens())
 

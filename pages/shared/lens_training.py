@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from aspectlens import Corpus, Lens
-from aspectlens.corpus.columns import CORE_COLUMNS, ORIGINAL_FIELDS
+from aspectlens import Corpus, Lens, Study
 from aspectlens.display.html import aspect_key
+from aspectlens.features.columns import chosen_types
 from aspectlens.features.lens_preview import sample_of
 from aspectlens.features.lens_training import TrainingReport, plots, tables, train_lens
 from aspectlens.study import analyze, view_of
 from pages.shared import state, uploads, work
 from pages.shared.downloads import download
-from pages.shared.filters import varied_columns
 from pages.shared.frame import nothing_to_show
 from pages.shared.jobs import Jobs
 from pages.shared.markup.lens import sample_texts
@@ -31,12 +30,13 @@ _SOURCES = {
 }
 
 
-def offer_training(corpus: Corpus) -> None:
+def offer_training(corpus: Corpus, study: Study | None) -> None:
     origins = [_OWN_COLUMNS, "Another file"]
     if st.radio("Learn from", origins, horizontal=True, **kept("examples")) == _OWN_COLUMNS:
-        table, source, text = corpus.table, "ratings", None
-        others = table.drop(columns=[*CORE_COLUMNS, ORIGINAL_FIELDS], errors="ignore")
-        if not (offered := varied_columns(others)):
+        labels = tables.own_labels(corpus, {} if study is None else chosen_types(view_of(study)))
+        table = corpus.table[["title", "text"]].join(pd.DataFrame(labels))
+        source, text = "ratings", None
+        if not (offered := list(labels)):
             raise nothing_to_show("These texts have no column of ratings or groups. Bring a file.")
     else:
         table, source, text = _ask_for_file()

@@ -102,6 +102,15 @@ def test_a_lens_without_sentiment_shows_none(show, marked_study):
     assert "neutral" not in screen.html["matrix"]
 
 
+def test_a_lens_trained_on_one_rating_offers_no_gap_map(show, marked_study):
+    study = marked_study(["[rating:awful]", "[rating:superb]"], ["rating"], branch=["Quay", "Hill"])
+
+    screen = show(study)
+
+    assert "Rows" not in [box.label for box in screen.app.selectbox]
+    assert "aspect by branch" in screen.html["matrix"]
+
+
 def test_rows_are_merged_for_good_and_unmerged(show, trials):
     screen = show(trials)
 
