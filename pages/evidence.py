@@ -19,6 +19,7 @@ from pages.shared.filters import filtered_ids, select
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup.evidence import cell_studies
 from pages.shared.on_request import Request
+from pages.shared.paging import page_of
 from pages.shared.watcher import latest_step
 from pages.shared.widgets import clickable, kept, label, notice, scroll_to, small, switch
 
@@ -93,12 +94,10 @@ def show_cell(study: Study, evidence: EvidenceMap, row: int, column: int) -> Non
     st.html(f"<style>{marked} {{ box-shadow: inset 0 0 0 2px currentcolor; }}</style>")
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            listed = f" (the first {_STUDIES_LISTED} are listed)" * (len(entries) > _STUDIES_LISTED)
-            label(
-                f"{name}: {wording.studies(len(entries))} in {counted(len(ids), 'report')}{listed}"
-            )
+            label(f"{name}: {wording.studies(len(entries))} in {counted(len(ids), 'report')}")
+            page = page_of("Studies listed", len(entries), _STUDIES_LISTED, name)
             offer_pages(ids, f"{name} in the evidence map", "cell")
-        if text_id := clickable(cell_studies(study, entries[:_STUDIES_LISTED]), key="members")[1]:
+        if text_id := clickable(cell_studies(study, entries[page]), key="members")[1]:
             state.read_text(text_id)
 
 

@@ -1,15 +1,13 @@
 """What groups do the texts form, aspect by aspect?"""
 
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from aspectlens import Study
 from aspectlens.display.html import as_html, button
 from aspectlens.features.filters import splits
-from aspectlens.features.maps import MapData, inside_outline
+from aspectlens.features.maps import MapData
 from aspectlens.features.maps.plots import live_map
 from aspectlens.figures import printed
 from aspectlens.figures.map_data import map_data
@@ -17,9 +15,10 @@ from aspectlens.lenses.protocol import SENTIMENT_SPACE
 from aspectlens.study import view_of
 from pages.shared import state, work
 from pages.shared.downloads import download
-from pages.shared.filters import filtered_ids, select
+from pages.shared.filters import filtered_ids, select_on_map, selectable_on
 from pages.shared.frame import frame, require_study
 from pages.shared.headlines import show_region_headlines
+from pages.shared.lasso import lassoed
 from pages.shared.markup.maps import companion_map
 from pages.shared.widgets import clickable, kept, notice, optional_choice, small
 
@@ -43,28 +42,22 @@ def show_drawing(folder: Path, study: Study) -> None:
         st.button("Draw the maps afresh", on_click=work.start_maps, args=(folder, study))
 
 
-def selected_ids(data: MapData, event: Any) -> list[str]:
-    """Outlines are applied to all points, since a large map draws only a sample."""
-    outlines = [np.column_stack([lasso["x"], lasso["y"]]) for lasso in event["lasso"]]
-    for box in event["box"]:
-        (left, right), (bottom, top) = box["x"], box["y"]
-        outlines.append(np.array([[left, bottom], [right, bottom], [right, top], [left, top]]))
-    chosen = data.points["id"].isin([point["customdata"] for point in event["points"]])
-    for outline in outlines:
-        chosen |= inside_outline(data.points[["x", "y"]].to_numpy(), outline)
-    return data.points.loc[chosen, "id"].tolist()
-
-
 def show_live_map(study: Study, data: MapData) -> None:
     # A new key after each lasso clears the chart's own selection; the ids are kept instead.
     key = f"map {state.recall('lassos', 0)}"
+    figure = live_map(view_of(study), data)
 
     def keep_selection() -> None:
-        if ids := selected_ids(data, st.session_state[key]["selection"]):
-            select(ids, f"{len(ids):,} on the {data.aspect} map")
-            state.keep("lassos", state.recall("lassos", 0) + 1)
+        event = st.session_state[key]["selection"]
+        if not (event["points"] or event["lasso"] or event["box"]):
+            return
+        state.keep("lassos", state.recall("lassos", 0) + 1)
+        drawn = [text_id for trace in figure.data for text_id in trace.customdata]
+        if ids := selectable_on(study, data.aspect).intersection(lassoed(data, drawn, event)):
+            select_on_map(data.aspect, ids, f"{len(ids):,} on the {data.aspect} map")
+        else:
+            st.toast("No text that passes the filters lies there, so nothing has changed.")
 
-    figure = live_map(view_of(study), data)
     st.plotly_chart(figure, key=key, on_select=keep_selection, config=_TOOLS)
     hint = "Drag around points to select them. Near points are alike; long distances mean little."
     if left_out := len(study.filter()) - len(data.points):
@@ -87,11 +80,23 @@ def show_companions(study: Study, data: MapData, selected: set[str] | None) -> N
     clickable(html, key="companions", on_click=lambda _, aspect: state.keep("map", aspect))
 
 
-def select_region(data: MapData, key: str) -> None:
-    region, st.session_state[key] = st.session_state[key], None
-    if region is not None:
-        ids = data.points.loc[data.points["region"] == region, "id"].tolist()
-        select(ids, f"“{region}” on the {data.aspect} map")
+def ask_for_region(study: Study, data: MapData) -> None:
+    points = data.points[data.points["id"].isin(selectable_on(study, data.aspect))]
+
+    def select_region() -> None:
+        region, st.session_state["region"] = st.session_state["region"], None
+        if region is not None:
+            ids = points.loc[points["region"] == region, "id"]
+            select_on_map(data.aspect, ids, f"“{region}” on the {data.aspect} map")
+
+    st.selectbox(
+        "Select a region",
+        data.regions.loc[data.regions["region"].isin(points["region"]), "region"],
+        index=None,
+        placeholder="Or use the lasso",
+        key="region",
+        on_change=select_region,
+    )
 
 
 with frame("Maps", "What groups do the texts form, aspect by aspect?"):
@@ -108,15 +113,7 @@ with frame("Maps", "What groups do the texts form, aspect by aspect?"):
         data = map_data(
             study, aspect, color_by=color_by, selected=selected, preview=not study.has_maps
         )
-        st.selectbox(
-            "Select a region",
-            data.regions["region"],
-            index=None,
-            placeholder="Or use the lasso",
-            key="region",
-            on_change=select_region,
-            args=(data, "region"),
-        )
+        ask_for_region(study, data)
         if st.button(f"Read {len(ids):,}", icon=":material/ink_highlighter:", disabled=not ids):
             state.go_to("read")
         about = aspect, color_by and f"by {color_by}"

@@ -14,7 +14,7 @@ from aspectlens.store.log import GROUP_EDITS
 from aspectlens.study import view_of
 from pages.shared import state
 from pages.shared.corrected_shares import offer_check, show_corrected_shares
-from pages.shared.filters import filtered_ids, select, varied_columns
+from pages.shared.filters import filtered_ids, read_these, varied_columns
 from pages.shared.frame import frame, plain_errors, require_study
 from pages.shared.heat_maps import (
     ask_for_period,
@@ -25,6 +25,7 @@ from pages.shared.heat_maps import (
     show_trend_panels,
 )
 from pages.shared.markup.matrix import cell_texts, term_chips
+from pages.shared.paging import page_of
 from pages.shared.watcher import latest_step
 from pages.shared.widgets import clickable, kept, label, notice, scroll_to, small
 
@@ -109,12 +110,11 @@ def show_cell(study: Study, matrix: Matrix, row: int, column: int) -> None:
     st.html(f"<style>{marked} {{ box-shadow: inset 0 0 0 2px currentcolor; }}</style>")
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            listed = f" (the first {_TEXTS_LISTED} are listed)" if len(ids) > _TEXTS_LISTED else ""
-            label(f"{name}: {counted(len(ids), 'text')}{listed}")
+            label(f"{name}: {counted(len(ids), 'text')}")
+            page = page_of("Texts listed", len(ids), _TEXTS_LISTED, name)
             if st.button("Read these", type="primary", disabled=not ids):
-                select(ids, f"{name} in the matrix")
-                state.go_to("read")
-        texts = cell_texts(study, matrix, row, column, ids[:_TEXTS_LISTED])
+                read_these(ids, f"{name} in the matrix")
+        texts = cell_texts(study, matrix, row, column, ids[page])
         if text_id := clickable(texts, key="cell texts")[1]:
             state.read_text(text_id)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 import streamlit as st
@@ -14,7 +15,7 @@ from aspectlens.display.html import columns
 from aspectlens.features.highlights.shading import highlighted_html
 from aspectlens.figures import printed
 from aspectlens.study import view_of
-from pages.shared import state
+from pages.shared import drafts, state
 from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, require_study
@@ -30,9 +31,6 @@ from pages.shared.widgets import clickable, kept, small, switch
 
 _PER_ASPECT, _CONTRAST, _COMPARE = "Alike, per aspect", "Alike and different", "Compare two"
 _MOST_LISTED = 300  # Every option is sent again on each click.
-_LIST_HELP = (
-    f"These are the first {_MOST_LISTED} texts. Find others with the search in the sidebar."
-)
 
 
 @dataclass(frozen=True)
@@ -44,19 +42,46 @@ class Query:
     in_study: bool
 
 
-def choose_text(study: Study, ids: list[str], title: str, name: str, current: str) -> str:
-    listed = list(dict.fromkeys([*ids[:_MOST_LISTED], current]))
+def choose_text(
+    study: Study, ids: list[str], title: str, name: str, current: str, taken: str | None = None
+) -> str:
+    """Any text but the one `taken`. Its own search leaves the sidebar's filter as it is."""
+    key, finder = state.own_key(f"{name} picker"), state.own_key(f"{name} finder")
+
+    def offered() -> list[str]:
+        query = st.session_state.get(finder, "").strip()
+        found = sorted(study.filter(query), key=lambda one: one != query) if query else ids
+        return [text_id for text_id in found if text_id != taken]
+
+    def take_first() -> None:
+        if st.session_state[finder].strip() and (found := offered()):
+            state.keep(name, found[0])
+
+    found = offered()
+    listed = list(dict.fromkeys([*found[:_MOST_LISTED], current]))
     records = study.table.set_index("id").loc[listed, ["title", "text"]].to_dict("index")
-    key = state.own_key(f"{name} picker")
     st.session_state[key] = current
-    st.selectbox(
-        title,
-        listed,
-        format_func=lambda text_id: f"{text_id}: {headline(records[text_id], 110)}",
-        key=key,
-        help=_LIST_HELP if len(ids) > _MOST_LISTED else None,
-        on_change=lambda: state.keep(name, st.session_state[key]),
-    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            title,
+            listed,
+            format_func=lambda text_id: f"{text_id}: {headline(records[text_id], 110)}",
+            key=key,
+            on_change=lambda: state.keep(name, st.session_state[key]),
+        )
+        query = st.text_input(
+            "Find any text",
+            placeholder="Words or an id",
+            key=finder,
+            on_change=take_first,
+            width=170,
+        )
+    if query.strip() and not found:
+        small(f"No other text has “{query.strip()}”.")
+    elif len(found) > _MOST_LISTED:
+        small(
+            f"The list has the first {_MOST_LISTED} of {len(found):,}. Find others by their words."
+        )
     return current
 
 
@@ -68,6 +93,8 @@ def ask(study: Study, ids: list[str], paste: bool) -> Query:
     text = st.text_area(
         "Your text", placeholder="A title, an abstract or a few words", **kept("pasted")
     )
+    drafts.protect(*map(state.own_key, ("pasted", "paste", "view")))
+    state.write_address()
     st.button("Find its neighbours", type="primary")
     if not text.strip():
         raise nothing_to_show("Describe a text that you are looking for, or paste one.")
@@ -135,12 +162,15 @@ def follow_card(action: str, text_id: str) -> None:
 
 def show_comparison(study: Study, ids: list[str]) -> None:
     first = state.open_text(study, ids)
-    second = state.recall("other") or next((other for other in ids if other != first), first)
+    wanted = chain([state.recall("other")], ids, study.filter())
+    second = next((one for one in wanted if one != first and one in study), None)
+    if second is None:
+        raise nothing_to_show("This study has only one text, so there is none to compare it with.")
     left, right = st.columns(2, gap="medium")
     with left:
         choose_text(study, ids, "This text", "text", first)
     with right:
-        choose_text(study, ids, "Beside", "other", second)
+        choose_text(study, ids, "Beside", "other", second, taken=first)
     similarity = study.similarity(first, second)
     st.html(similarity_meters(study, similarity))
     small("1 is the same, and 0 is as alike as any two texts of this study.")

@@ -9,9 +9,10 @@ from aspectlens.features.overview.parts import Number
 from aspectlens.study import store_of
 from pages.shared import state, work
 from pages.shared.downloads import file_name
-from pages.shared.filters import filter_in_words, filtered_ids, select
+from pages.shared.filters import filter_in_words, filtered_ids, read_these
 from pages.shared.frame import frame, plain_errors, require_study
 from pages.shared.markup.overview import counted_texts
+from pages.shared.paging import page_of
 from pages.shared.quotes import open_quote
 from pages.shared.themes import ensure_themes, open_theme
 from pages.shared.widgets import clickable, label, use_stylesheet
@@ -24,13 +25,12 @@ def show_texts(study: Study, number: Number) -> None:
     ids = number.ids
     with plain_errors():
         with st.container(horizontal=True, vertical_alignment="center"):
-            listed = f" (the first {_TEXTS_LISTED} are listed)" * (len(ids) > _TEXTS_LISTED)
-            label(f"{number.counts}: {counted(len(ids), 'text')}{listed}")
+            label(f"{number.counts}: {counted(len(ids), 'text')}")
+            page = page_of("Texts listed", len(ids), _TEXTS_LISTED, number.counts)
             if st.button("Read these", type="primary"):
                 close_texts()
-                select(ids, number.counts)
-                state.go_to("read")
-        texts = counted_texts(study, number.subject, ids[:_TEXTS_LISTED])
+                read_these(ids, number.counts)
+        texts = counted_texts(study, number.subject, ids[page])
         if text_id := clickable(texts, key="counted texts")[1]:
             close_texts()
             state.read_text(text_id)

@@ -15,6 +15,7 @@ from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids, select
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.themes import NO_ASPECT, aspect_label, clause_list, share, theme_table
+from pages.shared.paging import page_of
 from pages.shared.quotes import open_quote
 from pages.shared.theme_editor import edit_menu
 from pages.shared.theme_trends import ThemeTrends
@@ -90,15 +91,7 @@ def show_theme(study: Study, theme: pd.Series, ids: list[str]) -> None:
         f"{share(theme['texts'], len(ids))} of {len(ids):,}. The most typical come first.</p>"
     )
     ThemeTrends(study, ids).show(name)
-    first = 0
-    if len(clauses) > _CLAUSES_A_PAGE:
-        first = st.selectbox(
-            "Clauses",
-            range(0, len(clauses), _CLAUSES_A_PAGE),
-            format_func=lambda at: f"{at + 1:,} to {min(at + _CLAUSES_A_PAGE, len(clauses)):,}",
-            width=200,
-        )
-    page = clauses.iloc[first : first + _CLAUSES_A_PAGE]
+    page = clauses.iloc[page_of("Clauses", len(clauses), _CLAUSES_A_PAGE, name)]
     action, position = clickable(clause_list(study, page), key="theme-clauses")
     if action:
         text_id, field, start, end, _ = clauses.iloc[int(position)]

@@ -6,11 +6,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aspectlens import Study
+from aspectlens.features.words import texts_with_word
 from aspectlens.figures import printed
-from pages.shared import state
+from aspectlens.study import view_of
 from pages.shared.connectives import show_frequencies
 from pages.shared.downloads import download
-from pages.shared.filters import filtered_ids, search_for
+from pages.shared.filters import filtered_ids, read_these
 from pages.shared.frame import frame, require_study
 from pages.shared.joint_topics import show_joint_topics
 from pages.shared.markup import words
@@ -35,8 +36,8 @@ def show_top_words(study: Study, ids: list[str], bar: DeltaGenerator) -> None:
         download("top-words", figure=lambda: printed.words_figure(study, top), table=lambda: top)
     if clicked := clickable(words.word_tables(study, top), key="top words")[1]:
         aspect, word = json.loads(clicked)
-        search_for(f'"{word}"', aspect)
-        state.go_to("read")
+        found = texts_with_word(view_of(study), aspect, word, ids)
+        read_these(found, f"“{word}” highlighted as {aspect}")
 
 
 with frame("Words", "Which words light up most for each aspect? Click one to read its texts."):
@@ -48,6 +49,6 @@ with frame("Words", "Which words light up most for each aspect? Click one to rea
     if view == _TOP:
         show_top_words(study, ids, bar)
     elif view == _JOINT:
-        show_joint_topics(study)
+        show_joint_topics(study, ids)
     else:
         show_frequencies(study, ids)

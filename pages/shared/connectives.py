@@ -3,11 +3,13 @@
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.display.prose import counted
 from aspectlens.features.connectives.labelled import PLAIN_NAMES
+from aspectlens.features.connectives.lexicon import key_of
 from aspectlens.features.highlights.plots import Boxed
 from pages.shared import state, work
 from pages.shared.downloads import download
-from pages.shared.filters import search_for
+from pages.shared.filters import read_these
 from pages.shared.markup.connectives import frequency_table, pointing_styles, text_with_connectives
 from pages.shared.widgets import clickable, kept, small, use_stylesheet
 
@@ -24,8 +26,8 @@ def show_text_with_connectives(study: Study, text_id: str, window: int) -> list[
     """The text with its connectives. Returns them for print, or None if they are not ready."""
     if not work.ensure_connectives(study):
         return None
-    sense = state.recall("sense")
-    found = study.connectives(sense, sense and state.recall("sense aspect"), ids=[text_id])
+    sense, about = state.text_filter().sense, state.text_filter().about
+    found = study.connectives(sense, about, ids=[text_id])
     use_stylesheet("connectives.css", pointing_styles(len(found)))
     st.html(text_with_connectives(study, text_id, found, window))
     which = "Only the connectives that pass the filter are marked. " if sense else ""
@@ -49,6 +51,7 @@ def show_frequencies(study: Study, ids: list[str]) -> None:
         download("connective-counts", table=lambda: counts)
     use_stylesheet("connectives.css")
     if word := clickable(frequency_table(counts), key="connective counts")[1]:
-        search_for(f'"{word}"', None)
+        found = study.connectives(ids=ids)
+        uses = found[found["text"].map(key_of) == word]
         state.keep("connectives", True)
-        state.go_to("read")
+        read_these(uses["id"], f"“{word}” as a connective ({counted(len(uses), 'use')})")

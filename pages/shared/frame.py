@@ -15,7 +15,7 @@ from aspectlens.store.folder import MANIFEST
 from pages.shared import drafts, state, work
 from pages.shared.demos import offer_demos
 from pages.shared.menu import page_name, show_heading, show_menu
-from pages.shared.widgets import ASSETS, label, notice, small, use_stylesheet
+from pages.shared.widgets import ASSETS, asset, label, notice, small, use_stylesheet
 
 _log = logging.getLogger("aspectlens.dashboard")
 
@@ -32,6 +32,9 @@ def frame(title: str, question: str) -> Iterator[None]:
     st.set_page_config(f"{title} · AspectLens", icon, layout="wide", initial_sidebar_state=260)
     use_stylesheet("dashboard.css", stylesheet(_STYLED_ASPECTS))
     st.logo(icon, size="large")
+    with st.container(key="history"):
+        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
+    state.follow_history()
     state.write_address()
     drafts.save()
     st.session_state["previous page"] = st.session_state.get("page")

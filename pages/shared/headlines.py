@@ -9,9 +9,10 @@ from aspectlens.features.maps import MapData
 from aspectlens.features.stories.grouping import LIKENESS, has_dates
 from pages.shared import state
 from pages.shared.downloads import download
-from pages.shared.filters import select
+from pages.shared.filters import select, select_on_map, selectable_on
 from pages.shared.markup.stories import story_cards
 from pages.shared.on_request import Request
+from pages.shared.paging import page_of
 from pages.shared.widgets import clickable, kept, notice, small
 
 _GROUPINGS = {"Stories": LIKENESS, "Narrow stories": 0.7, "Broad themes": 0.4, "One story": 0}
@@ -69,18 +70,9 @@ def _show_stories(stories: pd.DataFrame, ids: list[str]) -> None:
             f"{counted(len(shown) - len(shared), 'text')}. "
             + (_HOW if len(numbers) else "Try a broader grouping.")
         )
-        pages = range(0, len(numbers), _ON_A_PAGE)
-        first = 0
-        if len(pages) > 1:
-            first = st.selectbox(
-                "Stories shown",
-                pages,
-                format_func=lambda at: f"{at + 1} to {min(at + _ON_A_PAGE, len(numbers))}",
-                label_visibility="collapsed",
-                width=150,
-            )
+        page = page_of("Stories shown", len(numbers), _ON_A_PAGE, "stories")
         download("stories", table=lambda: shown)
-    cards = story_cards(shared[shared["story"].isin(numbers[first : first + _ON_A_PAGE])])
+    cards = story_cards(shared[shared["story"].isin(numbers[page])])
     if (story := _chosen(cards, shared)) is not None:
         select(story["id"].tolist(), f"the story “{story['headline'].iloc[0]}”")
         st.rerun()
@@ -102,11 +94,13 @@ def show_region_headlines(study: Study, data: MapData) -> None:
     with bar:
         small(f"Each is a typical title or clause, not the verdict of the whole region. {_HOW}")
         download("region-headlines", data.aspect, table=lambda: regions, reach="whole study")
-    sizes = data.points["region"].value_counts().to_dict()
-    if (voters := _chosen(story_cards(regions, sizes), regions)) is not None:
+    points = data.points[data.points["id"].isin(selectable_on(study, data.aspect))]
+    sizes = points["region"].value_counts().to_dict()
+    shown = regions[regions["region"].isin(sizes)]
+    if (voters := _chosen(story_cards(shown, sizes), shown)) is not None:
         name = voters["region"].iloc[0]
-        ids = data.points.loc[data.points["region"] == name, "id"].tolist()
-        select(ids, f"“{name}” on the {data.aspect} map")
+        ids = points.loc[points["region"] == name, "id"]
+        select_on_map(data.aspect, ids, f"“{name}” on the {data.aspect} map")
         st.rerun()
 
 

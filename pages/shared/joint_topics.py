@@ -5,24 +5,24 @@ import json
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.features.joint_topics import texts_with_term
 from aspectlens.features.joint_topics.plots import topic_plot
 from aspectlens.figures import printed
-from pages.shared import state
 from pages.shared.downloads import download
-from pages.shared.filters import search_for
+from pages.shared.filters import read_these
 from pages.shared.markup.words import joint_term_table
-from pages.shared.widgets import clickable, small, use_stylesheet
+from pages.shared.widgets import clickable, notice, scroll_to, small, use_stylesheet
 
 _TERMS_SHOWN = 10
 
 
-def show_joint_topics(study: Study) -> None:
+def show_joint_topics(study: Study, ids: list[str]) -> None:
     use_stylesheet("matrix.css")
-    _show_terms(study)
+    _show_terms(study, ids)
     _show_plot(study)
 
 
-def _show_terms(study: Study) -> None:
+def _show_terms(study: Study, ids: list[str]) -> None:
     terms = study.joint_terms(_TERMS_SHOWN)
     with st.container(horizontal=True, vertical_alignment="center"):
         small(
@@ -31,11 +31,13 @@ def _show_terms(study: Study) -> None:
         )
         download("joint-terms", table=lambda: terms, reach="whole study")
     if clicked := clickable(joint_term_table(study, terms), key="joint terms")[1]:
-        aspect, term = json.loads(clicked)
-        query = f'"{term}"'
-        # A term belongs to its clause's aspect even where it is not itself highlighted.
-        search_for(query, aspect if study.filter(query, aspect=aspect) else None)
-        state.go_to("read")
+        sentiment, aspect, term = json.loads(clicked)
+        source = f"“{term}” in a {sentiment} clause on {aspect}"
+        if found := texts_with_term(study.opinions(ids=ids), sentiment, aspect, term):
+            read_these(found, source)
+        with st.container(key="no-texts"):
+            notice(f"None of these texts has {source}.")
+        scroll_to("no-texts")
 
 
 def _show_plot(study: Study) -> None:

@@ -27,7 +27,7 @@ def show_cards(study: Study, sections: Sequence[Section]) -> None:
     }
     state.keep("quoted", places)
     state.keep("quoted on", "summaries")
-    state.keep("before quotes", (state.recall("selection"), state.recall("selection source")))
+    state.keep("before quotes", state.text_filter())
     select(list(places), f"those that say “{text}”")
     state.read_text(id)
 
@@ -50,7 +50,7 @@ def show_quoted(study: Study, text_id: str) -> None:
             small("The passage behind the summary")
             if st.button("Back to the summary", icon=":material/undo:", type="tertiary"):
                 if before := state.recall("before quotes"):
-                    select(*before)
+                    state.set_filter(before)
                 state.keep("quoted", {})
                 state.go_to(state.recall("quoted on", "summaries"))
         st.html(quote_in_context(study.record(text_id)[field], start, end))

@@ -1,11 +1,16 @@
-"""The open study and the open text. Both are in the address too, so they survive a reload."""
+"""A tab's open study, open text and filter. The session owns them, and the address mirrors them.
 
-from collections.abc import Callable
+The address is read only by a new session and after Back or Forward. At any other time it may be out
+of date, since a link holds the address of the moment at which it was drawn.
+"""
+
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from aspectlens import Corpus, InputError, Study
 from aspectlens.corpus import ORIGINAL_FIELDS
@@ -15,16 +20,32 @@ from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import library
 from aspectlens.store.folder import column_names, read_manifest
 from pages.shared import drafts
+from pages.shared.text_filter import TextFilter, from_address
 from pages.shared.watcher import StudyWatcher, version_of
 
 
 def open_folder() -> Path | None:
     if "folder" not in st.session_state:
-        st.session_state["folder"] = library.folder_of(st.query_params.get("study", ""))
-        keep("text", st.query_params.get("text"))
+        st.session_state["folder"] = None
+        _read_address()
         drafts.restore(st.query_params.get("tab"))
     folder: Path | None = st.session_state["folder"]
     return folder
+
+
+def follow_history() -> None:
+    """After Back or Forward, take up what the address holds."""
+    run = get_script_run_ctx()
+    if "folder" in st.session_state and run is not None and run.is_history_navigation:
+        _read_address()
+
+
+def _read_address() -> None:
+    if folder := library.folder_of(st.query_params.get("study", "")):
+        st.session_state["folder"] = folder
+        keep("text", st.query_params.get("text"))
+        found, problems = from_address(st.query_params.to_dict(), folder)
+        set_filter(found, problems=problems)
 
 
 def study_folder() -> Path:
@@ -115,6 +136,20 @@ def keep(name: str, value: object) -> None:
     st.session_state[own_key(name)] = value
 
 
+def text_filter() -> TextFilter:
+    found: TextFilter = recall("filter", TextFilter())
+    return found
+
+
+def set_filter(new: TextFilter, *, by_field: bool = False, problems: Sequence[str] = ()) -> None:
+    """The only way to change the filter. Its `problems` are shown until the next change."""
+    if not by_field and new != text_filter():
+        # The fields get new keys, so that they show the new value and cannot send back the old.
+        keep("filter edition", recall("filter edition", 0) + 1)
+    keep("filter", new)
+    keep("filter problems", problems)
+
+
 def open_text(study: Study, ids: list[str]) -> str:
     """The text that was last opened, or else the first of these."""
     wanted = recall("text")
@@ -131,7 +166,7 @@ def set_open_text(text_id: str) -> None:
 def address() -> dict[str, str]:
     folder = open_folder()
     parts = {} if folder is None else {"study": library.key_of(folder), "text": recall("text")}
-    parts["tab"] = drafts.tab_id()
+    parts |= {**text_filter().to_address(), "tab": drafts.tab_id()}
     return {name: value for name, value in parts.items() if value is not None}
 
 

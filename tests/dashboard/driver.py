@@ -58,6 +58,14 @@ class Dashboard:
         """Reload at once, as a user may, even while the page is still at work."""
         self._load(self.page.reload)
 
+    def back(self):
+        with self.rerun():
+            self.page.evaluate("history.back()")
+
+    def forward(self):
+        with self.rerun():
+            self.page.evaluate("history.forward()")
+
     def _load(self, navigate):
         with self.page.expect_websocket():
             navigate()
@@ -168,9 +176,17 @@ class Dashboard:
         line = self.sidebar.get_by_text(re.compile(r"of [\d,]+ texts")).inner_text()
         return int(line.split()[0].replace(",", ""))
 
+    @property
+    def chips(self):
+        return self.sidebar.locator(".al-filter-chip span")
+
     def lasso_left_half(self):
+        self.lasso(0.01, 0.5)
+
+    def lasso(self, left, right, top=0.06, bottom=0.99):
+        """Draw round a rectangle, whose sides are given as shares of the map's width and height."""
         area = self.page.locator(".nsewdrag").bounding_box()
-        corners = [(0.01, 0.06), (0.5, 0.06), (0.5, 0.99), (0.01, 0.99), (0.01, 0.1)]
+        corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top + 0.01)]
         points = [
             (area["x"] + x * area["width"], area["y"] + y * area["height"]) for x, y in corners
         ]

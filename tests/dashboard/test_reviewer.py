@@ -72,7 +72,7 @@ def test_fast_keys_all_count_and_the_text_survives_a_reload(demo):
     expect(page.locator(".al-text")).to_have_count(3)
 
 
-def test_a_search_held_to_an_aspect_follows_from_page_to_page_and_a_word_starts_one(demo):
+def test_a_search_held_to_an_aspect_follows_from_page_to_page_and_a_word_selects(demo):
     demo.type("Search", "pain")
     anywhere = demo.count()
     demo.choose("Search within", "population")
@@ -87,7 +87,7 @@ def test_a_search_held_to_an_aspect_follows_from_page_to_page_and_a_word_starts_
     assert demo.count() == 60
 
     demo.start("asthma")
-    expect(demo.page.get_by_role("textbox", name="Search")).to_have_value('"asthma"')
+    expect(demo.chips).to_contain_text(["selected: “asthma” highlighted as"])
     assert 0 < demo.count() < 20
 
 
@@ -97,7 +97,7 @@ def test_a_lasso_shows_on_the_other_maps_and_filters_the_other_pages(demo):
 
     demo.lasso_left_half()
 
-    expect(demo.sidebar).to_contain_text("Selected:")
+    expect(demo.sidebar).to_contain_text("selected:")
     selected = demo.count()
     assert 0 < selected < 60
     assert demo.page.locator("path.selected").first.get_attribute("d").count("M") == selected

@@ -32,7 +32,7 @@ def test_texts_filters_selections_jobs_and_reloads_stay_in_their_own_tab(tabs):
     assert 0 < selected < 11
     second.go("Topics")
     second.see("1 of 9 texts")
-    expect(second.page.get_by_text("Selected:")).to_have_count(0)
+    expect(second.chips).to_have_text(["search for “t5”"])
     second.click("Show all texts")
 
     first.go("Topics")

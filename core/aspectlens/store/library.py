@@ -8,6 +8,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -59,6 +60,11 @@ def home() -> Path:
 
 def studies_folder() -> Path:
     return home() / "studies"
+
+
+def selections_folder(study: Path) -> Path:
+    """Where the dashboard keeps the ids behind the selections in a study's addresses."""
+    return home() / "selections" / key_of(study)
 
 
 def new_folder(name: str) -> Path:
@@ -166,6 +172,7 @@ def delete_for_good(folder: Path) -> None:
         raise InputError(f"The study in {folder} is in your list. Delete it first.")
     if is_in_home(folder):
         erase(folder)
+    shutil.rmtree(selections_folder(folder), ignore_errors=True)
     with explain_write_errors(home()):
         for entry in studies_folder().glob("*"):
             if entry.is_symlink() and entry.resolve() == folder:

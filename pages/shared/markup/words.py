@@ -32,7 +32,7 @@ def word_tables(study: Study, top: pd.DataFrame) -> str:
 
 
 def joint_term_table(study: Study, terms: pd.DataFrame) -> str:
-    """Rows of `Study.joint_terms`. A term's button has its aspect and itself as a JSON list."""
+    """Rows of `Study.joint_terms`. A button's value is its sentiment, aspect and term, as JSON."""
     sentiments = study.lens.sentiments
     head = "".join(
         f'<th scope="col" style="border-bottom: 2px solid '
@@ -43,13 +43,13 @@ def joint_term_table(study: Study, terms: pd.DataFrame) -> str:
     for aspect in study.aspects:
         own = terms[terms["aspect"] == aspect]
         cells = "".join(
-            f"<td>{_term_buttons(aspect, own.loc[own['sentiment'] == name, 'term'])}</td>"
-            for name in sentiments
+            f"<td>{_term_buttons(own[own['sentiment'] == name])}</td>" for name in sentiments
         )
         rows.append(f'<tr><th scope="row">{aspect_key(study.aspects, aspect)}</th>{cells}</tr>')
     return f'<table class="al-table al-joint"><tr><td></td>{head}</tr>{"".join(rows)}</table>'
 
 
-def _term_buttons(aspect: str, terms: pd.Series) -> str:
-    buttons = (button(as_html(term), "term", json.dumps([aspect, term])) for term in terms)
+def _term_buttons(terms: pd.DataFrame) -> str:
+    rows = terms[["sentiment", "aspect", "term"]].to_numpy().tolist()
+    buttons = (button(as_html(row[2]), "term", json.dumps(row)) for row in rows)
     return " ".join(buttons) or '<span class="al-absent">not found</span>'

@@ -28,6 +28,17 @@ def top_words(view: CorrectedView, n: int, ids: Ids) -> pd.DataFrame:
     return ranked.groupby("aspect").head(n).reset_index(drop=True)
 
 
+def texts_with_word(view: CorrectedView, aspect: str, word: str, ids: Ids) -> list[str]:
+    """The texts that `top_words` counts for a word."""
+    annotations, chosen, index = view.annotations, view.choose(ids), view.aspect_index(aspect)
+    is_word = np.array([term == word for term in annotations.terms], dtype=bool)
+    found = np.zeros(len(chosen), dtype=bool)
+    for rows, block in blocks(annotations):
+        users, _ = _distinct_uses(block, index, _counted(block, is_word, chosen[rows]))
+        found[rows][users] = True
+    return list(view.ids[found].tolist())
+
+
 def rank_words(annotations: Annotations, aspects: Sequence[str], chosen: Mask) -> pd.DataFrame:
     """Per aspect, the chosen records' highlighted words, highest shrunk mean gate first.
 
@@ -53,9 +64,9 @@ def rank_words(annotations: Annotations, aspects: Sequence[str], chosen: Mask) -
     return table.astype({"aspect": "str", "word": "str", "score": float, "texts": int})
 
 
-def _counted(block: Annotations, is_content: Mask, chosen: Mask) -> Mask:
-    """The content words of the chosen records."""
-    return np.repeat(chosen, np.diff(block.bounds)) & is_content.take(block.term_ids)
+def _counted(block: Annotations, terms: Mask, chosen: Mask) -> Mask:
+    """The uses of these terms in the chosen records."""
+    return np.repeat(chosen, np.diff(block.bounds)) & terms.take(block.term_ids)
 
 
 def _distinct_uses(
