@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from aspectlens import Study
+from aspectlens.corpus.conversion import in_natural_order
 from aspectlens.features.connectives.labelled import KINDS_OF_SENSE
 from aspectlens.features.filters import is_ordered
 from pages.shared import state
@@ -122,7 +123,7 @@ def _show_range(column: Column, values: pd.Series) -> None:
 
 
 def _show_values(column: Column, values: pd.Series) -> None:
-    commonest = sorted(values.value_counts().index[:_MOST_CHOICES])
+    commonest = in_natural_order(values.value_counts().index[:_MOST_CHOICES])
     st.multiselect(
         "Values",
         list(dict.fromkeys([*commonest, *column.values])),
