@@ -18,7 +18,7 @@ from aspectlens.study import view_of
 from pages.shared import state
 from pages.shared.downloads import Offer, csv_offer, download
 from pages.shared.frame import plain_errors
-from pages.shared.sources import saved
+from pages.shared.uploads import saved
 from pages.shared.widgets import label, notice, small
 
 
