@@ -68,8 +68,8 @@ def live_map(view: CorrectedView, data: MapData, *, dark: bool = False) -> go.Fi
             )
         )
     backdrop = "rgba(17,21,28,0.72)" if dark else "rgba(255,255,255,0.78)"
-    for name in _live_names(data):
-        figure.add_annotation(bgcolor=backdrop, arrowcolor=palette.MUTED, arrowwidth=1, **name)
+    for label in _live_names(data):
+        figure.add_annotation(bgcolor=backdrop, arrowcolor=palette.MUTED, arrowwidth=1, **label)
     figure.update_layout(
         height=560,
         margin={"l": 0, "r": 0, "t": 24, "b": 0},
