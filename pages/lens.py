@@ -184,7 +184,7 @@ def draft_from_keywords(texts: Texts) -> None:
         show_form()
         with st.container(), plain_errors():
             lens = lens_of_form(texts)
-        study_versions.explain_applying(texts.name)
+        study_versions.explain_applying(texts.name, texts.study)
         mount = component("draft", "<span hidden></span>")
         mount(data={"saved": st.session_state.get("saved lens")}, key="draft script")
     with results:
@@ -234,7 +234,7 @@ def offer_trained(texts: Texts, lens: Lens) -> None:
         if study_versions.apply_button(texts.corpus):
             study_versions.apply(texts.name, texts.corpus, lens)
         save_button("Save the lens", lens.save, "lens.safetensors", icon=":material/download:")
-    study_versions.explain_applying(texts.name)
+    study_versions.explain_applying(texts.name, texts.study)
     lens_training.show_lens(texts.corpus, lens)
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from aspectlens import Corpus, Lens
+from aspectlens import Corpus, Lens, Study
 from aspectlens.features.overview import has_praise_and_blame
 from aspectlens.store.updates import delete_version
 from aspectlens.store.versions import Version, versions
@@ -30,14 +30,16 @@ def apply(name: str, corpus: Corpus, lens: Lens) -> None:
         st.rerun()
 
 
-def explain_applying(name: str) -> None:
-    if state.waiting_texts():
+def explain_applying(name: str, study: Study | None) -> None:
+    if study is None:
         small(f"Applying makes a new study, “{name}”.")
-    else:
-        small(
-            f"Applying makes a new version of “{name}”, with all your decisions. You can return "
-            "to this one."
-        )
+        return
+    small(
+        f"Applying makes a new version of “{name}”, with all your decisions. You can return to "
+        "this one."
+    )
+    if study.lens.lessons:
+        small("What the present lens has learnt from you is not passed on. Teach the new one too.")
 
 
 def follow_applying() -> None:

@@ -173,7 +173,10 @@ def show_analysis(folder: Path) -> None:
         watch(job, "analysis", until=lambda: waiting and records_done(folder) > 0)
         return
     if job is not None and job.error:
-        notice(job.error, "error")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(job.error, "error")
+            if records_done(folder):  # The study can be used, as after a version that failed.
+                st.button("Dismiss", key="dismiss error", on_click=ANALYSES.forget, args=(folder,))
     with suppress(InputError):
         listing = library.describe(folder)
         if listing.done < listing.records:
