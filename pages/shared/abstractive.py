@@ -39,7 +39,8 @@ def show_written(study: Study, ids: list[str]) -> None:
                 aspect, words=words, keywords=keywords, model=model, ids=ids, progress=progress
             )
 
-        request = Request("written", (aspect, keywords, words, model, *ids), write)
+        question = (study.lens.fingerprint, aspect, keywords, words, model, *ids)
+        request = Request("written", question, write)
         request.button("Write")
     if (summary := request.answer()) is not None:
         _show(summary)

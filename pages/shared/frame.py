@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -97,11 +98,22 @@ def require_study() -> Study:
         raise nothing_to_show("Nothing was analysed. Start again from the home page.")
     with status, st.spinner("Opening the study"):
         study = state.load_study(folder)
+    _end_outdated_selections(folder)
     work.ensure_maps(folder, study)
     with st.sidebar, st.container(gap=None, key="study"):
         label(study.name)
         small(f"{study.lens.name} lens, run on the {device_label(study.settings['device'])}")
     return study
+
+
+def _end_outdated_selections(folder: Path) -> None:
+    """A selection is named after a word, a cell or a map, which another version may not have."""
+    version, chosen = library.describe(folder).version, state.text_filter()
+    if state.recall("version", version) != version and chosen.selections:
+        problem = "The selection was made in another version of this study, so it has ended."
+        state.set_filter(replace(chosen, selections=()), problems=[problem])
+        state.write_address()
+    state.keep("version", version)
 
 
 def _offer_restoring(folder: Path) -> None:

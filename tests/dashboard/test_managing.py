@@ -102,11 +102,15 @@ def test_a_draft_is_kept_saved_as_typed_and_applied_as_a_version(open_tab, origi
     assert al.load(folder).marks()["id"].tolist() == ["0"]
     assert set(library.recent_folders()) == set(studies)
 
+    dashboard.go("Words")
+    dashboard.click(page.locator(".al-words [data-action]").first)
     dashboard.go("Lens")
+    assert "select" in page.url
     page.get_by_text("2 versions of this study").click()
     dashboard.click("Return to version 1")
     expect(aspects).to_have_value(TYPED)
     assert al.load(folder).aspects == list(ASPECTS)
+    assert "select" not in page.url
 
 
 def test_a_reload_keeps_the_upload_its_choices_and_aspects_that_are_still_being_typed(
