@@ -90,10 +90,11 @@ def select_on_map(map_name: str, ids: Iterable[str], source: str) -> None:
 
 
 def _add(others: TextFilter, selection: Selection) -> None:
-    if any((one.ids, one.source) == (selection.ids, selection.source) for one in others.selections):
-        state.set_filter(others)
-        return
-    selection = replace(selection, among=tuple(others.parts()))
+    # A second click on the same thing takes the place of the first, and is as narrow as that was.
+    earlier = [one for one in others.selections if one.source == selection.source]
+    others = replace(others, selections=tuple(s for s in others.selections if s not in earlier))
+    among = [*(part for one in earlier for part in one.among), *others.parts()]
+    selection = replace(selection, among=tuple(dict.fromkeys(among)))
     selections.save(state.study_folder(), selection)
     state.set_filter(replace(others, selections=(*others.selections, selection)))
 

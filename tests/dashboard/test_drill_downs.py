@@ -9,15 +9,16 @@ import aspectlens as al
 from tests.dashboard.studies import route
 
 
-def listed_ids(dashboard, scope):
+def listed_ids(dashboard, scope, count):
     """The ids in a list of texts, from all its pages."""
     links, ids = scope.locator("[data-action=read]"), []
-    for first in range(1, 150, 30):
+    for first in range(1, count + 1, 30):
         if first > 1:
-            dashboard.choose("Texts listed", re.compile(f"^{first} to"))
+            with dashboard.rerun():
+                scope.get_by_role("combobox").fill(f"{first} to {min(first + 29, count)} of")
+                dashboard.page.keyboard.press("ArrowDown")
+                dashboard.page.keyboard.press("Enter")
         ids += links.evaluate_all("links => links.map((link) => link.dataset.value)")
-        if scope.get_by_role("combobox").input_value().endswith(f" {len(ids)} of {len(ids)}"):
-            break
     return ids
 
 
@@ -29,7 +30,7 @@ def test_a_cell_lists_every_text_and_a_term_opens_only_its_sentiment(open_tab, r
     dashboard.click(page.locator("[data-action=cell]").first)
     praised = opinions.query("aspect == 'food' and sentiment == 'positive'")["id"].unique()
     assert len(praised) > 30
-    assert listed_ids(dashboard, page.locator(".st-key-cell")) == list(praised)
+    assert listed_ids(dashboard, page.locator(".st-key-cell"), len(praised)) == list(praised)
 
     dashboard.go("Words")
     dashboard.click("Praise and blame", role="radio")
@@ -50,6 +51,27 @@ def test_a_cell_lists_every_text_and_a_term_opens_only_its_sentiment(open_tab, r
     dashboard.click(dashboard.sidebar.get_by_role("link", name="Export"))
     expect(page.get_by_role("radio", name=f"The {blaming} filtered texts")).to_be_checked()
     expect(dashboard.chips).to_have_count(2)
+
+
+def test_back_drops_a_selection_and_the_overview_lists_every_text(open_tab, reviews):
+    dashboard = open_tab(route("overview", reviews))
+    page = dashboard.page
+
+    dashboard.click(page.locator("[data-action=number]", has_text="150").first)
+    assert len(set(listed_ids(dashboard, page.get_by_role("dialog"), 150))) == 150
+    dashboard.press("Escape")
+
+    dashboard.go("Summaries")
+    cards = page.locator(".al-summary").all_inner_texts()
+    count = page.locator(".al-summary li > .al-button").first
+    stated = int(re.search(r"\d+", count.inner_text())[0])
+    dashboard.start(count)
+    assert dashboard.count() == stated
+    dashboard.click("Next text")
+
+    dashboard.back()
+    assert dashboard.count() == 150
+    assert page.locator(".al-summary").all_inner_texts() == cards
 
 
 def test_a_lasso_takes_neither_empty_space_nor_hidden_points(open_tab, reviews):

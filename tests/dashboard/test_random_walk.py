@@ -138,7 +138,8 @@ class Walk:
             self.tab.back()
             self.history.pop()
 
-    def back_and_forward(self):
+    def forward(self):
+        """The check has used Back already, so Forward needs a Back of its own."""
         if len(self.history) > 1:
             self.tab.back()
             self.tab.forward()
@@ -181,7 +182,7 @@ def test_the_sidebar_the_page_and_export_agree_after_random_steps(open_tab, revi
         "lasso",
         "turn",
         "back",
-        "back_and_forward",
+        "forward",
         "reload",
     ]
     steps = []
