@@ -27,7 +27,7 @@ AWKWARD = [
 def seeded_queries(study, count):
     """Runs of words as a person might type them: cut short, quoted, in capitals or scattered."""
     choose = random.Random(0)
-    records = study.table.to_dict("records")
+    records = [study.record(id) for id in study.filter()]
     aspects = [None, *study.aspects]
     for aspect in aspects:
         yield from ((query, aspect) for query in ("", " ", '""', "-", "([*\\", "2020", '"the'))
@@ -57,7 +57,7 @@ def assert_same_texts(page, study, count):
 
     expected = [study.filter(query, aspect=aspect) for query, aspect in queries]
     for asked, (line, ids), own in zip(queries, found, expected, strict=True):
-        assert (line, ids) == (f"{len(own)} of {len(study.filter())} texts", own), asked
+        assert (line, ids) == (f"{len(own):,} of {len(study.filter()):,} texts", own), asked
     assert count / 4 < sum(map(bool, expected)) < len(expected)
 
 

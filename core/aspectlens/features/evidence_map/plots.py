@@ -31,7 +31,8 @@ _SIGN = 4.6
 _WIDEST_CELL, _WIDEST_NAME = 44.0, 80.0
 _NAME_LINE = SMALL * 1.1
 _TOP = MARGIN + HEADING * 1.7
-_LEGEND = {"single": 75.0, "double": 31.0}
+_LEGEND = {marks.DESIGN: 31.0, marks.DIRECTION: 13.0}
+_WRAPPED_LEGEND = {"single": 44.0, "double": 0.0}
 _MOST_PAGES = 20
 _TO_BASELINE = SMALL * 0.35
 _GAP_FILL = "#F1F3F5"
@@ -81,7 +82,8 @@ class _Grid:
         most_across = max(int(room // max(needed + 1.5, 2 * LINE)), 1)
 
         caption = wording.caption(evidence, view)
-        free = canvas.lowest(caption + _left_out(evidence, 0, 0)) - _TOP - _LEGEND[width]
+        free = canvas.lowest(caption + _left_out(evidence, 0, 0)) - _TOP
+        free -= _LEGEND[view] + _WRAPPED_LEGEND[width]
         around = max(map(_name_width, evidence.columns)) + 2 * _PAD
         most_down = max(int((free - around) // _TIGHTEST_ROW), 1)
         bands = _evenly(_largest(evidence.rows, most_down * most_pages), most_down)
