@@ -82,7 +82,7 @@ class Screen:
     def run(self):
         self.offers, self.parts, self.charts = {}, {}, []
         self.app.run()
-        assert not self.app.exception
+        assert [(one.message, one.stack_trace) for one in self.app.exception] == []
         self.html = " ".join(element.proto.body for element in self.app.get("html"))
         assert "al-notice error" not in self.html, self.html[-500:]
         return self
