@@ -1,6 +1,7 @@
 """Files to download. Each says which texts it covers, in its content and in its name."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -75,7 +76,10 @@ def file_name(name: str, suffix: str, reach: Reach = "filtered") -> str:
 
 def _open_study(reach: Reach) -> tuple[str, Coverage]:
     study = state.load_study(state.study_folder())
-    return study.name, filters.coverage(study).reaching(reach)
+    coverage = filters.coverage(study)
+    if reach == "whole study":  # Its page may have counted no texts, although a filter is on.
+        coverage = replace(coverage, filter=filters.filter_in_words())
+    return study.name, coverage.reaching(reach)
 
 
 def _joined(about: Iterable[str | None]) -> str:

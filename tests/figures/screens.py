@@ -13,6 +13,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from aspectlens.display.canvas import Canvas
+from aspectlens.store import library
 from aspectlens.study import store_of
 from pages.shared import downloads, work
 from tests.figures.legibility import written
@@ -68,7 +69,8 @@ class Download:
 class Screen:
     def __init__(self, study, monkeypatch):
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=600)
-        self.app.session_state["folder"] = store_of(study).folder.resolve()
+        library.remember(folder := store_of(study).folder)
+        self.app.query_params["study"] = library.key_of(folder)
         monkeypatch.setattr(work, "SECONDS_WITHOUT_A_BAR", 600)
         monkeypatch.setattr(st, "download_button", self._offer)
         monkeypatch.setattr(st, "plotly_chart", lambda chart, **_: self.charts.append(chart))

@@ -322,6 +322,14 @@ def test_without_a_filter_a_table_has_only_its_own_columns(trials, monkeypatch):
     assert "No filter: 60 texts." in file.lines
 
 
+def test_a_page_without_filters_knows_of_the_one_in_its_address(diners, monkeypatch):
+    address = Screen(diners, monkeypatch).open("words").set("Search", "was").app.query_params
+    reloaded = Screen(diners, monkeypatch)
+    reloaded.app.query_params.update(address)
+
+    assert WHOLE in reloaded.open("check").download("estimates").wording
+
+
 @covers("shared/lens_training.show_lens", "lens_training/plots.losses_figure")
 def test_the_loss_curve_is_of_a_lens_and_has_no_filter(trials, monkeypatch, covered):
     losses = {"epoch": [1, 2, 3], "training": [3, 2, 1], "held_out": [3, 2, 4]}
