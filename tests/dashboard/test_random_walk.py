@@ -5,11 +5,14 @@ What they should be is worked out here, from the study's plain tables. For a lon
     WALK_SEED=7 WALK_STEPS=100 pytest tests/dashboard/test_random_walk.py
 """
 
+import io
 import json
 import os
 import random
 import re
+import zipfile
 
+import pandas as pd
 from playwright.sync_api import expect
 
 import aspectlens as al
@@ -170,6 +173,13 @@ class Walk:
             assert "; ".join(chips) in methods
         self.tab.back()
 
+    def check_bundle(self):
+        self.tab.go("Export")
+        self.tab.click("Make the bundle")
+        bundle = zipfile.ZipFile(io.BytesIO(self.tab.save("Download the bundle")))
+        records = pd.read_csv(bundle.open("tables/records.csv"), dtype=str)
+        assert records["id"].tolist() == self.expected()
+
 
 def test_the_sidebar_the_page_and_export_agree_after_random_steps(open_tab, reviews):
     walk = Walk(open_tab(route("read", reviews)), al.load(reviews), SEED)
@@ -193,3 +203,8 @@ def test_the_sidebar_the_page_and_export_agree_after_random_steps(open_tab, revi
         getattr(walk, step)()
         print(step, walk.history[-1][0], list(walk.chips), len(walk.expected()))
         walk.check()
+    # A bundle takes as long as the short walk itself, so only a longer one ends with it.
+    if STEPS > len(kinds):
+        while not walk.expected():
+            walk.remove()
+        walk.check_bundle()
