@@ -90,13 +90,11 @@ def select_on_map(map_name: str, ids: Iterable[str], source: str) -> None:
 
 
 def _add(others: TextFilter, selection: Selection) -> None:
-    # A second click on the same thing takes the place of the first, and is as narrow as that was.
-    earlier = [one for one in others.selections if one.source == selection.source]
-    others = replace(others, selections=tuple(s for s in others.selections if s not in earlier))
-    among = [*(part for one in earlier for part in one.among), *others.parts()]
-    selection = replace(selection, among=tuple(dict.fromkeys(among)))
+    selection = replace(selection, among=others.conditions())
     selections.save(state.study_folder(), selection)
-    state.set_filter(replace(others, selections=(*others.selections, selection)))
+    # A second click on the same thing takes the place of the first.
+    earlier = (one for one in others.selections if one.source != selection.source)
+    state.set_filter(replace(others, selections=(*earlier, selection)))
 
 
 def _remove_part(_: str, words: str) -> None:

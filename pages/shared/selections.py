@@ -23,6 +23,10 @@ class Selection:
     among: tuple[str, ...] = ()  # the filter that it was made under, part by part
     map: str | None = None  # the map that it was made on, where the next selection replaces it
 
+    @property
+    def words(self) -> str:
+        return f"selected: {self.source}"
+
     @cached_property
     def token(self) -> str:
         return _token_of(self.to_bytes())

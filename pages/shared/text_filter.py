@@ -64,16 +64,21 @@ class TextFilter:
     def parts(self) -> dict[str, Self]:
         """Each part in words, with the filter that is left without it."""
         parts = self._plain_parts()
-        standing = set(parts)
+        stated = {*parts, *(selection.words for selection in self.selections)}
         for selection in self.selections:
-            words = f"selected: {selection.source}"
+            words = selection.words
             # A selection stays as narrow as it was made, even when those filters are gone.
-            if gone := [part for part in selection.among if part not in standing]:
+            if gone := [part for part in selection.among if part not in stated]:
                 words += f" (among texts with {'; '.join(gone)})"
-            standing.add(words)
+            stated.update(gone)
             others = tuple(other for other in self.selections if other is not selection)
             parts[words] = replace(self, selections=others)
         return parts
+
+    def conditions(self) -> tuple[str, ...]:
+        """In words, all that narrows the texts, also by way of an earlier selection."""
+        selected = (part for one in self.selections for part in (*one.among, one.words))
+        return tuple(dict.fromkeys([*self._plain_parts(), *selected]))
 
     def _plain_parts(self) -> dict[str, Self]:
         parts = {}

@@ -67,7 +67,7 @@ class Walk:
         words = sorted({"the", "was", "and", "wait", "staff", "a"} - {field.input_value()})
         word = self.random.choice(words)
         self.tab.type("Search", word)
-        found = self.records["text"].str.contains(rf"(?<![\w'’-]){word}", case=False)
+        found = self.records["text"].str.contains(rf"\b{word}", case=False)
         self.note(search=set(self.records.index[found]))
 
     def filter(self):
@@ -90,6 +90,10 @@ class Walk:
             self.tab.click(self.tab.chips.filter(has_text=re.compile(f"^{words}")).first)
             self.note(**{name: None})
 
+    def show_all(self):
+        self.tab.click("Show all texts")
+        self.note(**dict.fromkeys(self.chips))
+
     def word(self):
         self.go("Words")
         if not (words := self.page.locator(".al-words [data-action=word]").all()):
@@ -98,7 +102,7 @@ class Walk:
         aspect, word = json.loads(button.get_attribute("data-value"))
         stated = int(button.locator("xpath=../../td[last()]").inner_text())
         spans = self.study.spans(ids=self.expected())
-        has_word = spans["text"].str.contains(rf"(?<![\w-]){word}(?![\w-])", case=False)
+        has_word = spans["text"].str.contains(rf"\b{word}\b", case=False)
         ids = set(spans.loc[has_word & (spans["aspect"] == aspect), "id"])
         assert len(ids) == stated
         self.tab.click(button)
@@ -111,14 +115,15 @@ class Walk:
         self.tab.click(self.random.choice(cells))
         heading = self.page.locator(".st-key-cell .al-label").inner_text()
         name, stated = re.fullmatch(r"(.*): (\d+) texts?", heading).groups()
+        aspect, sentiment = name.split(" · ")
         opinions = self.study.opinions(ids=self.expected())
-        for column in ("aspect", "sentiment"):
-            if named := {value for value in opinions[column] if value in name}:
-                opinions = opinions[opinions[column].isin(named)]
-        if int(stated):
-            assert opinions["id"].nunique() == int(stated), name
+        held = opinions[opinions["aspect"] == aspect].groupby("id")["sentiment"].agg(set)
+        # A text is neutral only if it holds no other sentiment.
+        ids = {id for id, own in held.items() if sentiment in (own - {"neutral"} or own)}
+        assert len(ids) == int(stated), name
+        if ids:
             self.tab.click("Read these")
-            self.note("Read", **{f"selected: {name} in the matrix": set(opinions["id"])})
+            self.note("Read", **{f"selected: {name} in the matrix": ids})
 
     def lasso(self):
         self.go("Maps")
@@ -161,8 +166,11 @@ class Walk:
         elif not ids:
             self.tab.see("No text passes")
         elif page == "Read":
-            listed = self.page.locator(".al-item .al-clamp").all_text_contents()[:100]
-            assert listed == [headline(self.study.record(id)) for id in ids[:100]]
+            listed = self.page.locator(".al-item .al-clamp").all_text_contents()
+            # The list has the hundred texts among which the open one is.
+            part = ids[100:] if listed[0] == "Earlier texts…" else ids[:100]
+            texts = [entry for entry in listed if not entry.endswith(" texts…")]
+            assert texts == [headline(self.study.record(id)) for id in part]
 
         self.tab.go("Export")
         assert (self.tab.count(), self.tab.chips.all_text_contents()) == (len(ids), chips)
@@ -200,11 +208,14 @@ def test_the_sidebar_the_page_and_export_agree_after_random_steps(open_tab, revi
         steps += walk.random.sample(kinds, len(kinds))
 
     for step in steps[:STEPS]:
+        # Among very few texts, a wrong filter would often give the right ones.
+        if len(walk.expected()) < 3 and step not in ("back", "forward", "reload"):
+            walk.show_all()
         getattr(walk, step)()
         print(step, walk.history[-1][0], list(walk.chips), len(walk.expected()))
         walk.check()
     # A bundle takes as long as the short walk itself, so only a longer one ends with it.
-    if STEPS > len(kinds):
+    if len(kinds) < STEPS:
         while not walk.expected():
             walk.remove()
         walk.check_bundle()

@@ -69,6 +69,19 @@ def test_a_selection_names_the_removed_search_that_narrowed_it():
     assert parts["selected: a cell"] == TextFilter("soup")
 
 
+def test_a_removed_search_is_named_once_however_many_selections_followed_it():
+    first = TextFilter("soup", selections=(CELL,))
+    word = Selection(frozenset("1"), "a word", first.conditions())
+
+    parts = TextFilter(selections=(CELL, word)).parts()
+
+    cell = "selected: a cell (among texts with search for “soup”)"
+    assert list(parts) == [cell, "selected: a word"]
+    assert list(parts[cell].parts()) == [
+        "selected: a word (among texts with search for “soup”; selected: a cell)"
+    ]
+
+
 def test_parts_that_the_study_lacks_are_dropped(reviews):
     station = Column("branch", ("Station",))
     columns = (Column("gone", ("x",)), station, Column("date", bounds=(1, 2)))
