@@ -34,7 +34,8 @@ def frame(title: str, question: str) -> Iterator[None]:
     use_stylesheet("dashboard.css", stylesheet(_STYLED_ASPECTS))
     st.logo(icon, size="large")
     with st.container(key="history"):
-        st.html(f"<script>{asset('history.js')}</script>", unsafe_allow_javascript=True)
+        scripts = asset("history.js") + asset("page_links.js")
+        st.html(f"<script>{scripts}</script>", unsafe_allow_javascript=True)
     state.follow_history()
     state.write_address()
     drafts.save()

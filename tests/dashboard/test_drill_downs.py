@@ -49,6 +49,7 @@ def test_a_cell_lists_every_text_and_a_term_opens_only_its_sentiment(open_tab, r
     # The link still holds the address from before this search.
     page.get_by_role("textbox", name="Search").fill(term)
     dashboard.click(dashboard.sidebar.get_by_role("link", name="Export"))
+    expect(page.locator("h1")).to_have_text("Export")
     expect(page.get_by_role("radio", name=f"The {blaming} filtered texts")).to_be_checked()
     expect(dashboard.chips).to_have_count(2)
 
