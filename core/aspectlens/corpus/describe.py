@@ -45,8 +45,11 @@ def short_detail(record: pd.Series, *, new: bool = False) -> str:
 
 def details(record: pd.Series) -> str:
     values = {name: _value(record, name) for name in record.index if name not in _NOT_DETAILS}
-    if list(values.values()).count(values.get("item", "")) > 1:
-        values.pop("item", None)  # Its source column, such as "branch", is shown instead.
+    copies = ("item", "reviewer")
+    others = [value for name, value in values.items() if name not in (*copies, "id", "rating")]
+    for role in copies:
+        if values.get(role) in others:
+            del values[role]  # Its source column, such as "branch", is shown instead.
     parts = [
         value if name in _SELF_EXPLAINING else f"{name}: {value}"
         for name, value in values.items()

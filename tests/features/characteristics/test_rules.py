@@ -5,6 +5,7 @@ import re
 import pytest
 
 from aspectlens.features.characteristics.design import design_of
+from aspectlens.features.characteristics.links import first_surname
 from aspectlens.features.characteristics.participants import participants_of
 from aspectlens.features.characteristics.phrases import clean_phrases
 from aspectlens.features.characteristics.reading import read_record
@@ -147,3 +148,20 @@ def test_with_a_placebo_every_drug_is_an_intervention():
     )
 
     assert (cells["intervention"], cells["comparator"]) == (["zinc", "honey"], ["placebo"])
+
+
+@pytest.mark.parametrize(
+    ("authors", "surname"),
+    [
+        ("Van Berg, W H; Example, K", "Van Berg"),
+        ("Example K, Other HH", "Example"),
+        ("C G Sample; K Example", "Sample"),
+        ("J.-P. O'Neill", "O'Neill"),
+        ("Kim Example; Pat Other", "Example"),
+        ("Wim H van Berg", "van Berg"),
+        ("The DEMO Study Group", "The DEMO Study Group"),
+        ("", ""),
+    ],
+)
+def test_a_study_goes_by_its_first_authors_surname(authors, surname):
+    assert first_surname(authors) == surname

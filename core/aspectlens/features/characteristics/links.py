@@ -22,6 +22,27 @@ from aspectlens.features.characteristics.trial_names import (
 from aspectlens.store.view import CorrectedView, cached_across_edits
 
 _ACRONYM = re.compile(r"\b[A-Z]{3,}\b")
+_INITIALS = re.compile(r"^(?:[A-Z](?:\.-? ?|[- ]))+(?=\w\w|\w')| (?:[A-Z]\.? ?-?){1,3}$")
+_GROUP = re.compile(
+    r"\b(?:group|investigators|study|trial\w*|collabor\w+|committee|consortium|network|society"
+    r"|association|organi[sz]ation|council|team|institute|of|for)\b",
+    re.IGNORECASE,
+)
+_PARTICLES = {
+    "da",
+    "de",
+    "del",
+    "della",
+    "den",
+    "der",
+    "di",
+    "dos",
+    "du",
+    "la",
+    "ten",
+    "van",
+    "von",
+}
 
 
 class Trial(NamedTuple):
@@ -123,7 +144,17 @@ def citations(view: CorrectedView) -> list[str]:
     table = view.table.reindex(columns=["id", "authors", "year"]).astype("str").fillna("")
     labels = []
     for text_id, authors, year in table.to_numpy(dtype=object).tolist():
-        first = re.split(r"[;,]", authors)[0].strip()
-        surname = re.sub(r"^(?:[A-Z]\. ?)+| (?:[A-Z]\.? ?-?){1,3}$", "", first)
+        surname = first_surname(authors)
         labels.append(f"{surname} {year[:4]}".strip() if surname else text_id)
     return labels
+
+
+def first_surname(authors: str) -> str:
+    """From "Example, K", "Example K", "K. Example" or "Kim Example". A group keeps its name."""
+    first, comma, _ = authors.partition(";")[0].partition(",")
+    name = first.strip()
+    if (bare := _INITIALS.sub("", name)) != name or comma or _GROUP.search(name):
+        return bare
+    words = name.split()
+    particle = next((at for at, word in enumerate(words) if word.lower() in _PARTICLES), -1)
+    return " ".join(words[particle:])
