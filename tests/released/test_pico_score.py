@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 import aspectlens as al
 
 ABSTRACTS = 100
-# The released lens scores 0.724, 0.739 and 0.758. The margin allows for other processors.
+# These are just under the scores of the first released lens, to allow for other processors.
 FLOORS = {"population": 0.71, "intervention": 0.725, "outcome": 0.745}
 
 

@@ -41,7 +41,7 @@ def pico(
         typer.Option(
             "--teacher",
             help="Then fine-tune MiniLM and learn from it too, as the shipped lens did. "
-            "This needs findings/train, and takes about twice as long.",
+            "This needs findings/train, and takes about three times as long.",
         ),
     ] = False,
 ) -> None:
