@@ -84,7 +84,8 @@ def visit_every_page(user: NewUser, aspectlens: Path, pages: list[Path]) -> None
             for page in pages:
                 tab.goto(f"{address}/{page.stem}?{study}")
                 tab.wait_for_selector("[data-test-script-state=notRunning] h1")
-                expect(tab.locator("[data-testid=stException], .al-notice.error")).to_have_count(0)
+                errors = tab.locator("[data-testid=stException], .al-notice.error")
+                expect(errors, f"{page.name} shows an error").to_have_count(0)
             tab.goto(report := Path("bundle/report.html").absolute().as_uri())
         finally:
             os.killpg(server.pid, signal.SIGTERM)

@@ -4,13 +4,13 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.display.prose import counted
-from aspectlens.features.overview import Overview, check_lens, markup, overview
+from aspectlens.features.overview import Overview, has_praise_and_blame, markup, overview
 from aspectlens.features.overview.parts import Number
 from aspectlens.study import store_of
 from pages.shared import state, work
 from pages.shared.downloads import file_name
 from pages.shared.filters import filter_in_words, filtered_ids, read_these
-from pages.shared.frame import frame, plain_errors, require_study
+from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup.overview import counted_texts
 from pages.shared.paging import page_of
 from pages.shared.quotes import open_quote
@@ -52,7 +52,11 @@ def follow_click(shown: Overview, action: str, place: int) -> None:
 
 with frame("Overview", f"{_QUESTION} Click a number for its texts."):
     study = require_study()
-    check_lens(study.lens)
+    if not has_praise_and_blame(study.lens):
+        raise nothing_to_show(
+            "An overview sums up complaints and praise, which this lens does not find. Analyse the "
+            'texts with a keyword lens that has the sentiments "positive" and "negative".'
+        )
     ids = filtered_ids(study)
     use_stylesheet("matrix.css", markup.stylesheet())
     with st.container():
