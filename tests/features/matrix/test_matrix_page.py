@@ -66,7 +66,7 @@ def test_a_cell_lists_its_clauses_and_leads_to_its_texts(show, reviews):
     assert "food · negative: 2 texts" in screen.text
     assert "Burnt toast" in screen.html["cell texts"]
     screen.widget("button", "Read these").click().run()
-    assert screen.kept("selection") == ["1", "3"]
+    assert screen.kept("passing") == ["1", "3"]
     assert "<h1>Read</h1>" in screen.text
 
 
@@ -142,12 +142,13 @@ def test_a_missing_aspect_is_named(show, marked_study):
     assert "no outcome to show" in show(marked_study(["[intervention:yoga]"])).text
 
 
-@pytest.mark.parametrize(("aspect", "within"), [("food", "food"), ("service", None)])
-def test_a_joint_term_leads_to_its_texts(show, reviews, aspect, within):
+@pytest.mark.parametrize(
+    ("sentiment", "shown"), [("positive", "1 of 5 texts"), ("negative", "None of these texts")]
+)
+def test_a_joint_term_leads_to_the_texts_of_its_sentiment(show, reviews, sentiment, shown):
     screen = show(reviews, "words")
     screen.widget("segmented_control", "View").set_value("Praise and blame").run()
 
-    screen.click("joint terms", "term", json.dumps([aspect, "pizza"]))
+    screen.click("joint terms", "term", json.dumps([sentiment, "food", "pizza"]))
 
-    assert (screen.kept("query"), screen.kept("aspect")) == ('"pizza"', within)
-    assert "1 of 5 texts" in screen.text
+    assert shown in screen.text
