@@ -14,10 +14,10 @@ def listed_ids(dashboard, scope, count):
     links, ids = scope.locator("[data-action=read]"), []
     for first in range(1, count + 1, 30):
         if first > 1:
+            wanted = f"{first} to {min(first + 29, count)} of"
             with dashboard.rerun():
-                scope.get_by_role("combobox").fill(f"{first} to {min(first + 29, count)} of")
-                dashboard.page.keyboard.press("ArrowDown")
-                dashboard.page.keyboard.press("Enter")
+                scope.get_by_role("combobox").click()
+                dashboard.page.get_by_role("option", name=wanted).click()
         ids += links.evaluate_all("links => links.map((link) => link.dataset.value)")
     return ids
 

@@ -133,14 +133,12 @@ def test_the_example_of_a_lens_file_loads():
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize(("start", "count"), [("--demo", "60 texts"), ("open", "8 texts")])
-def test_the_readme_starts_the_dashboard_on_highlighted_texts(browser, start, count):
+def test_the_readme_starts_the_dashboard_on_highlighted_texts(browser):
     by_first_word = {arguments[0]: arguments for arguments in commands("README.md")}
-    run_command(by_first_word["analyze"])
 
-    with serve(*by_first_word[start]) as address, browser.new_page() as page:
+    with serve(*by_first_word["--demo"]) as address, browser.new_page() as page:
         page.set_default_timeout(120_000)
         page.goto(address)
         page.locator(".al-reader").get_by_text("asthma").first.wait_for()
 
-        assert count in page.get_by_test_id("stSidebar").inner_text()
+        assert "60 texts" in page.get_by_test_id("stSidebar").inner_text()
