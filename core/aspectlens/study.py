@@ -217,9 +217,9 @@ class Study:
         """The columns that texts can be filtered, coloured and grouped by, indexed by id.
 
         Each has the type that `columns` lists. A column that fills the role "item" or "reviewer"
-        is there under your own name, and whatever takes a column's name also takes the role's.
+        is there under your own name and under the role's.
         """
-        return filters.metadata(self._view)
+        return filters.metadata_with_roles(self._view)
 
     def filter(
         self,

@@ -8,6 +8,7 @@ import streamlit as st
 
 from aspectlens import Study
 from aspectlens.display.coverage import Coverage
+from aspectlens.features.filters import metadata
 from aspectlens.study import view_of
 from pages.shared import selections, state, work
 from pages.shared.filter_fields import show_fields
@@ -34,7 +35,7 @@ def filtered_ids(study: Study, *, allow_none: bool = False) -> list[str]:
                 args=(TextFilter(),),
                 disabled=shown == TextFilter(),
             )
-        show_fields(study, shown, varied_columns(study.metadata()))
+        show_fields(study, shown, varied_columns(metadata(view_of(study))))
         if shown.sense and not work.ensure_connectives(study):
             raise nothing_to_show()
     ids = shown.ids(study)

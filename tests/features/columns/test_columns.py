@@ -6,7 +6,8 @@ from matplotlib.text import Text
 import aspectlens as al
 from aspectlens.corpus import as_corpus
 from aspectlens.export.scope import ExportScope
-from aspectlens.features.filters import splits
+from aspectlens.features.columns import own_name
+from aspectlens.features.filters import metadata, splits
 from aspectlens.features.history import steps
 from aspectlens.features.lens_training.tables import own_labels
 from aspectlens.features.lens_training.triplets import encode_labels
@@ -59,7 +60,10 @@ def test_a_role_is_offered_under_the_users_name_and_still_answers_to_its_own(sho
     study = shops(branch=["Quay", "Hill"], user=["ann", "bo"])
 
     assert list(types(study)) == ["branch", "user"]
-    assert {"item", "reviewer"}.isdisjoint(study.metadata())
+    assert {"item", "reviewer"}.isdisjoint(metadata(view_of(study)))
+    for role in ("item", "reviewer"):
+        own = study.metadata()[own_name(view_of(study), role)]
+        assert study.metadata()[role].tolist() == own.tolist()
     assert study.filter(where={"item": "Hill", "reviewer": "bo"}) == ["1"]
     assert study.matrix("item").table().equals(study.matrix("branch").table())
 

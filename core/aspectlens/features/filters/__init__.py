@@ -44,6 +44,13 @@ def metadata(view: CorrectedView) -> pd.DataFrame:
     return facets(view).set_axis(pd.Index(view.table["id"], name="id"))
 
 
+def metadata_with_roles(view: CorrectedView) -> pd.DataFrame:
+    """Also with "item" and "reviewer" where they copy a column, since programs ask for those."""
+    found = metadata(view)
+    sources = {role: own_name(view, role) for role in ("item", "reviewer")}
+    return found.assign(**{role: found[name] for role, name in sources.items() if name in found})
+
+
 def facets(view: CorrectedView) -> pd.DataFrame:
     """By row, every column that texts can be filtered, coloured and grouped by."""
     found = _stable_facets(view)
