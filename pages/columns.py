@@ -11,7 +11,7 @@ from aspectlens.study import store_of, view_of
 from pages.shared import state
 from pages.shared.frame import frame, nothing_to_show, require_study
 from pages.shared.markup.columns import GUESS, column_types
-from pages.shared.watcher import latest_step
+from pages.shared.undo import undo_buttons
 from pages.shared.widgets import clickable, notice, scroll_to, small, use_stylesheet
 
 _ORDERS = {
@@ -52,20 +52,12 @@ def show_problems() -> bool:
 
 
 def offer_undo(study: Study) -> None:
-    log = view_of(study).state.log
-    steps, undone = log.steps(COLUMNS), log.to_redo(COLUMNS)
-    # With the latest step in their keys, the buttons ignore a click meant for an earlier one.
-    latest = latest_step(study, COLUMNS)
+    steps = view_of(study).state.log.steps(COLUMNS)
     with st.container(horizontal=True, vertical_alignment="center"):
         small(
             f"Saved. Latest: {steps[-1].get('summary', '')}" if steps else "All types are guessed."
         )
-        if st.button("Undo", f"undo {latest}", icon=":material/undo:", disabled=not steps):
-            study.undo_column_type()
-            st.rerun()
-        if st.button("Redo", f"redo {latest}", icon=":material/redo:", disabled=not undone):
-            study.redo_column_type()
-            st.rerun()
+        undo_buttons(study, COLUMNS, study.undo_column_type, study.redo_column_type)
 
 
 with frame("Columns", "Is each column a category, a number or a date? Every page follows this."):

@@ -20,6 +20,7 @@ from pages.shared.frame import frame, nothing_to_show, plain_errors, require_stu
 from pages.shared.markup.evidence import cell_studies
 from pages.shared.on_request import Request
 from pages.shared.paging import page_of
+from pages.shared.undo import undo_buttons
 from pages.shared.watcher import latest_step
 from pages.shared.widgets import clickable, kept, label, notice, scroll_to, small, switch
 
@@ -140,17 +141,11 @@ def show_protocol(study: Study) -> None:
         ).splitlines()
         for box, name, own, example in sides
     )
-    undone = view_of(study).state.log.to_redo(PROTOCOL)
     with st.container(horizontal=True):
         if st.button("Set rows and columns", type="primary"):
             study.set_evidence_protocol(rows, columns)
             st.rerun()
-        if st.button("Undo", f"undo {latest}", icon=":material/undo:", disabled=not latest):
-            study.undo_evidence_protocol()
-            st.rerun()
-        if st.button("Redo", f"redo {latest}", icon=":material/redo:", disabled=not undone):
-            study.redo_evidence_protocol()
-            st.rerun()
+        undo_buttons(study, PROTOCOL, study.undo_evidence_protocol, study.redo_evidence_protocol)
 
 
 with frame("Evidence", "What has been tested, and with what result? Click a cell for its studies."):

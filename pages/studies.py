@@ -24,7 +24,7 @@ from pages.shared.downloads import Offer, download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, plain_errors, require_study
 from pages.shared.markup.studies import reports_html, sentences_html, studies_html
-from pages.shared.watcher import latest_step
+from pages.shared.undo import undo_buttons
 from pages.shared.widgets import clickable, kept, label, small, switch, use_stylesheet
 
 _STUDIES_AT_ONCE = 20
@@ -41,18 +41,6 @@ def choose_texts(study: Study, passing: list[str]) -> list[str]:
     return (
         passing if switch("Texts", [first, _ALL], **kept(f"studies {first}")) == _ALL else screened
     )
-
-
-def offer_undo(study: Study) -> None:
-    # With the latest step in their keys, the buttons ignore a click meant for an earlier one.
-    latest = latest_step(study, CHARACTERISTICS)
-    undone = view_of(study).state.log.to_redo(CHARACTERISTICS)
-    if st.button("Undo", f"undo {latest}", icon=":material/undo:", disabled=not latest):
-        study.undo_characteristic()
-        st.rerun()
-    if st.button("Redo", f"redo {latest}", icon=":material/redo:", disabled=not undone):
-        study.redo_characteristic()
-        st.rerun()
 
 
 def as_file(study: Study, ids: list[str], suffix: str, coverage: Coverage) -> bytes:
@@ -149,7 +137,7 @@ with frame(
         with st.spinner("Linking the reports"):
             shown = choose_page(reports_by_study(view_of(study), ids))
         st.space("stretch")
-        offer_undo(study)
+        undo_buttons(study, CHARACTERISTICS, study.undo_characteristic, study.redo_characteristic)
         files = {
             suffix: Offer(name, partial(as_file, study, ids, suffix))
             for suffix, name in _FILES.items()

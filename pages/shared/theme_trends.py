@@ -1,5 +1,7 @@
 """The trends of themes, as small charts."""
 
+from typing import cast
+
 import pandas as pd
 import streamlit as st
 
@@ -38,9 +40,10 @@ class ThemeTrends:
 
     def _html(self, name: str, in_full: bool) -> str:
         assert self._periods is not None
-        test, totals = self._verdicts.T[name], self._periods.totals
+        test, totals = cast("pd.Series[str]", self._verdicts.loc[name]), self._periods.totals
         color = palette.sentiment_color(test["sentiment"], self._sentiments)
-        bars = period_bars(self._periods.counts.T[name], totals, color)
+        counts = cast("pd.Series[int]", self._periods.counts.loc[name])
+        bars = period_bars(counts, totals, color)
         verdict = as_html(", ".join(filter(None, [test["flag"], test["verdict"]])).capitalize())
         why = as_html(test["explanation"])
         if not in_full:

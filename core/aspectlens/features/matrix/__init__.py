@@ -33,6 +33,7 @@ from aspectlens.features.topics import TOPIC, require_topics
 from aspectlens.features.topics.model import dominant_topics
 from aspectlens.lenses.protocol import LensInfo
 from aspectlens.store import StudyStore
+from aspectlens.store.coverage import coverage_of_rows
 from aspectlens.store.records import Ids
 from aspectlens.store.view import CorrectedView
 
@@ -158,7 +159,7 @@ def _with_series(
 
 
 def _coverage(view: CorrectedView, chosen: Mask) -> Coverage | None:
-    coverage = Coverage.of(int((chosen & view.shown).sum()), int(view.shown.sum()))
+    coverage = coverage_of_rows(view, chosen)
     return coverage if coverage.filter else None
 
 
