@@ -15,7 +15,10 @@ def listed_ids(dashboard, scope, count):
     for first in range(1, count + 1, 30):
         if first > 1:
             wanted = f"{first} to {min(first + 29, count)} of"
+            # The page scrolls to an opened cell after a moment, which would close the list again.
+            dashboard.page.wait_for_timeout(1000)
             with dashboard.rerun():
+                scope.get_by_role("combobox").scroll_into_view_if_needed()
                 scope.get_by_role("combobox").click()
                 dashboard.page.get_by_role("option", name=wanted).click()
         ids += links.evaluate_all("links => links.map((link) => link.dataset.value)")
