@@ -6,11 +6,11 @@ from pathlib import Path
 import streamlit as st
 
 from aspectlens import Corpus
+from aspectlens.cli.dashboard import START_VARIABLE
 from aspectlens.features.lens_preview import multilingual_notice
 from aspectlens.features.suggestions import OTHER_LANGUAGES, obstacle
 from aspectlens.lenses.catalog import presets
 from aspectlens.models.device import best_device, device_label, fallback_note
-from aspectlens.store import library
 from pages.shared import additions, sources, state, suggestions, uploads, work
 from pages.shared.demos import offer_demos, open_demo
 from pages.shared.frame import frame, plain_errors
@@ -22,7 +22,7 @@ from pages.shared.widgets import asset, lasting, notice, small
 
 def follow_command() -> None:
     """Go where the command pointed, on a tab's first visit."""
-    start = os.environ.get(library.START_VARIABLE)
+    start = os.environ.get(START_VARIABLE)
     if start and state.open_folder() is None:
         open_demo("trials") if start == "demo" else open_study(Path(start))
 
@@ -134,7 +134,7 @@ with frame("Home", "Name the aspects you care about once, and see them in every 
                     open_with_files(grown)
         elif not adding:
             st.html(asset("welcome.html"))
-    # Last, because asking loads PyTorch: the page is usable meanwhile.
+    # Last, because asking may load PyTorch: the page is usable meanwhile.
     with st.sidebar, st.container(key="study"):
         small(f"Models run on this computer's {device_label(best_device())}. Texts never leave it.")
         if fallback_note():

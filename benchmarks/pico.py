@@ -5,29 +5,28 @@ python -m benchmarks.pico --data FOLDER [--only speed|limit|rounding|f1|cohen]
 
 import argparse
 import sys
-from itertools import combinations
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 from numpy.typing import NDArray
 from onnx import TensorProto
 from torch import nn
 
 import aspectlens as al
-from aspectlens._util.vectors import Vectors, unit_rows
+from aspectlens._util.vectors import unit_rows
 from aspectlens.lenses import model_of
 from aspectlens.lenses.trained import TrainedLens
 from aspectlens.models.batches import in_threads
 from aspectlens.models.features import Features
 from aspectlens.models.inference import predict_records
-from aspectlens.models.int8 import Graph
-from aspectlens.models.int8.layers import to_numpy
+from aspectlens.models.int8 import Graph, x86
 from aspectlens.text.words import split_words
 from benchmarks import common
-
-ASPECTS = ["population", "intervention", "outcome"]
+from benchmarks.neighbors import ASPECTS, score_cohen
 
 
 def score_highlights(data: Path, lens: str) -> None:
@@ -47,61 +46,7 @@ def score_highlights(data: Path, lens: str) -> None:
     common.print_table("Word F1", scores)
 
 
-def score_neighbors(data: Path, lens: str) -> None:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    rows = cohen_rows(data)
-    reviews, joined = rows["review"].to_numpy(), (rows["title"] + " " + rows["text"]).tolist()
-    study = al.analyze(rows[["title", "text"]], lens)
-    vectors = [study.vectors(aspect) for aspect in ASPECTS]
-    tfidf = TfidfVectorizer(stop_words="english", dtype=np.float32).fit_transform(joined)
-    whole = common.peer_encode(joined)
-    scores = {
-        "pico": {"AUC": review_auc(np.hstack(vectors), reviews), "overlap": overlap(vectors)},
-        "TF-IDF": {"AUC": review_auc(tfidf.toarray(), reviews)},
-        "whole-text MiniLM": {"AUC": review_auc(whole, reviews)},
-        "whole-text MiniLM, centred": {"AUC": review_auc(whole - whole.mean(axis=0), reviews)},
-    }
-    common.print_table(f"Cohen reviews, {len(rows):,} abstracts", scores)
-
-
-def cohen_rows(data: Path) -> pd.DataFrame:
-    """The abstracts that Jain et al. scored on."""
-    rows = pd.DataFrame(common.load_rows(data, "cohen/included"))
-    return rows[(rows["text"] != "") & rows["included_abstract"] & rows["single_review"]]
-
-
-def review_auc(vectors: Vectors, reviews: NDArray[np.object_]) -> float:
-    """The mean of `text_auc` per review, then over reviews."""
-    return float(pd.Series(text_auc(vectors, reviews)).groupby(reviews).mean().mean())
-
-
-def text_auc(vectors: Vectors, classes: NDArray[np.object_]) -> NDArray[np.float64]:
-    """Each text ranks the others by cosine; those of its own class should come first."""
-    from scipy.stats import rankdata
-
-    units, labels = unit_rows(vectors), pd.factorize(classes)[0]
-    others = ~np.eye(len(labels), dtype=bool)
-    ranks = rankdata((units @ units.T)[others].reshape(len(labels), -1), axis=1)
-    same = (labels[:, None] == labels)[others].reshape(ranks.shape)
-    alike, unlike = same.sum(axis=1), (~same).sum(axis=1)
-    return np.asarray(((ranks * same).sum(axis=1) - alike * (alike + 1) / 2) / (alike * unlike))
-
-
-def overlap(spaces: list[Vectors], k: int = 10) -> float:
-    """The share of a text's k nearest that two aspects have in common, over all pairs."""
-    nearest = []
-    for vectors in spaces:
-        cosines = vectors @ vectors.T
-        np.fill_diagonal(cosines, -np.inf)
-        nearest.append(np.argsort(-cosines, axis=1, kind="stable")[:, :k])
-    shares = [
-        (a[:, :, None] == b[:, None, :]).any(axis=2).mean() for a, b in combinations(nearest, 2)
-    ]
-    return float(np.mean(shares))
-
-
-def measure_speed(data: Path, lens: str) -> None:
+def measure_speed(data: Path, lens: str, repeats: int) -> None:
     gigabytes = common.in_new_process(_peak_of_analysis, data, lens)  # before the peer is loaded
     corpus = _abstracts(data)
     joined = (corpus.table["title"] + " " + corpus.table["text"]).tolist()
@@ -112,26 +57,27 @@ def measure_speed(data: Path, lens: str) -> None:
         {
             ours: lambda: al.analyze(corpus, lens).top_words(),
             peer: lambda: common.peer_encode(joined),
-        }
+        },
+        repeats,
     )
     table = common.speed_rows(seconds, len(corpus), peer)
     table[ours]["peak GB"] = gigabytes
-    common.print_table(f"Speed on {len(corpus):,} records, median of three", table)
+    common.print_table(f"Speed on {len(corpus):,} records, median of {repeats}", table)
 
 
 def measure_limit(data: Path, lens: str) -> None:
     """Compare the whole analysis with the least time that its matrix products need here."""
-    corpus, network = _abstracts(data), _trained(lens)._network
+    corpus, network = _abstracts(data), _trained(lens).for_training(dropout=0)[0]
     unique = corpus.table[corpus.table["duplicate_of"] == ""]
     words = split_words(unique["title"].tolist(), unique["text"].tolist())
     gates, head = network.gates, network.vectors
     repeats = len(set(zip(words.rows.tolist(), words.terms[0].tolist(), strict=True)))
     multiplications = {
-        "int8": len(words) * _matrix_weights(gates.local, gates.final),
+        "int8": len(words) * _matrix_weights(gates.local, gates.final)
+        + repeats * _matrix_weights(gates.from_repeats),
         "float32": len(words) * _matrix_weights(gates.context, gates.gate)
         + len(words) * network.shape.aspects * (network.shape.width + network.shape.vector_width)
-        + len(words.forms) * _matrix_weights(gates.forms, head.forms)
-        + repeats * _matrix_weights(gates.from_repeats),
+        + len(words.forms) * _matrix_weights(gates.forms, head.forms),
     }
     table = {}
     for kind, count in multiplications.items():
@@ -149,9 +95,9 @@ def measure_rounding(data: Path, lens: str) -> None:
     """What int8 changes, compared with PyTorch in single precision."""
     texts = common.load_texts(data, "ebm-nlp/dev")
     trained, words = _trained(lens), split_words([""] * len(texts), texts)
-    plain = predict_records(trained._network.cpu(), Features(words, trained._table()))
+    plain = predict_records(trained.for_training(dropout=0)[0], Features(words, trained._table()))
     gates, vectors = trained._on_cpu.predict(words)
-    exact_gates, exact_vectors = map(to_numpy, plain)
+    exact_gates, exact_vectors = (tensor.numpy() for tensor in plain)
     errors, thresholds = np.abs(gates - exact_gates), np.array(trained._card.thresholds)
     cosines = (unit_rows(vectors) * unit_rows(exact_vectors)).sum(axis=-1)
     changes = {
@@ -181,15 +127,28 @@ def _matrix_weights(*modules: nn.Module) -> int:
 def _matrix_rate(kind: str, width: int, rows: int = 512, products: int = 20) -> float:
     """Operations a second on all cores, at best, for a convolution's product within the cache."""
     graph, weights = Graph(), np.ones((3 * width, width), dtype=np.float32)
-    values = np.ones((rows, 3 * width), dtype=np.uint8 if kind == "int8" else np.float32)
+    values: NDArray[Any] = np.ones(
+        (rows, 3 * width), dtype=np.uint8 if kind == "int8" else np.float32
+    )
     operator = "MatMulInteger" if kind == "int8" else "MatMul"
     factors = graph.input("values", values.dtype), graph.constant(weights.astype(kind))
     # The runtime computes every node, wanted or not.
     last = [graph.node(operator, *factors) for _ in range(products)][-1]
     session = graph.start([graph.node("Cast", last, to=TensorProto.FLOAT)])
-    calls = [{"values": values}] * 10 * torch.get_num_threads()
-    timings = (common.timed(lambda: list(in_threads(session.run, calls))) for _ in range(10))
-    return 2 * rows * weights.size * products * len(calls) / min(t["seconds"] for t in timings)
+    runs: list[Callable[[object], object]] = [lambda _: session.run({"values": values})]
+    if kind == "int8" and x86.suits(width, width):
+        by_tap = weights.astype(np.int8).reshape(3, width, width)
+        own = x86.Product(by_tap, weights[0], weights[0], radius=0)
+        table, taps = values.reshape(-1, width), np.arange(3 * rows).reshape(rows, 3)
+        runs.append(lambda _: [own(table, taps).size for _ in range(products)])
+    calls = range(10 * torch.get_num_threads())
+    works = [partial(_call_in_threads, run, calls) for run in runs] * 10
+    least = min(common.timed(work)["seconds"] for work in works)
+    return 2 * rows * weights.size * products * len(calls) / least
+
+
+def _call_in_threads(run: Callable[[object], object], calls: range) -> None:
+    list(in_threads(run, calls))
 
 
 def _abstracts(data: Path) -> al.Corpus:
@@ -204,11 +163,12 @@ def _peak_of_analysis(data: Path, lens: str) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lens", default="pico", help="another lens file to score")
-    parts = {
+    parser.add_argument("--repeats", type=int, default=3)
+    parts: common.Parts = {
         "speed": measure_speed,
         "limit": measure_limit,
         "rounding": measure_rounding,
         "f1": score_highlights,
-        "cohen": score_neighbors,
+        "cohen": score_cohen,
     }
     common.run_parts(parser, parts)

@@ -14,13 +14,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 import aspectlens as al
-from aspectlens.features.topics.network import Vocabulary, learn_vocabulary
+from aspectlens.features.topics.network import learn_vocabulary
 from aspectlens.text.words import find_words
 from benchmarks import common
 
@@ -60,6 +59,7 @@ def by_bertopic(texts: Texts, seed: int) -> TopicResult:
     from bertopic import BERTopic
     from umap.umap_ import UMAP
 
+    _compile_umap()
     vectors, seconds = _encoded(texts)
     known = learn_vocabulary(texts).index
     model = BERTopic(
@@ -79,35 +79,52 @@ def by_bertopic(texts: Texts, seed: int) -> TopicResult:
 
 
 @cache
+def _compile_umap() -> None:
+    """UMAP searches in another way from 4,096 rows on, which the warm-up must compile too."""
+    from umap.umap_ import UMAP
+
+    points = np.random.default_rng(0).random((4200, 8), dtype=np.float32)
+    UMAP(15, 5, metric="cosine", n_epochs=11, random_state=0, n_jobs=1).fit(points)
+
+
+@cache
 def _encoded(texts: Texts) -> tuple[NDArray[np.float32], float]:
     started = time.process_time()
     return common.peer_encode(texts), time.process_time() - started
 
 
-def npmi(columns: list[int], bags: csr_array) -> float:
-    """Return the mean NPMI of all pairs of these terms. A pair that shares no text scores -1."""
-    present = (bags[:, columns] > 0).astype(float)
-    shares = (present.T @ present).toarray() / bags.shape[0]
-    first, second = np.triu_indices(len(columns), 1)
+def npmi(terms: list[str], spaced: list[str]) -> float:
+    """Return the mean NPMI of all pairs of these terms. A pair that shares no text scores -1.
+
+    A text has a phrase only if it has the phrase's words in a row.
+    """
+    present = np.array([[term in text for text in spaced] for term in map(_spaced, terms)], float)
+    shares = present @ present.T / len(spaced)
+    first, second = np.triu_indices(len(terms), 1)
     both, apart = shares[first, second] + 1e-12, shares[first, first] * shares[second, second]
     return float(
         np.where(shares[first, second] > 0, np.log(both / apart) / -np.log(both), -1).mean()
     )
 
 
+def _spaced(text: str) -> str:
+    return f" {' '.join(find_words(text.lower()))} "
+
+
 def scores(found: TopicResult, texts: Texts, labels: NDArray[Any]) -> dict[str, float]:
     halves = {"NMI": slice(None), "even rows": slice(0, None, 2), "odd rows": slice(1, None, 2)}
     listed = [term for top in found.terms for term in top]
-    vocabulary = Vocabulary(sorted(set(listed)))
-    bags = vocabulary.bags(texts)
-    coherence = [npmi([vocabulary.index[term] for term in top], bags) for top in found.terms]
+    spaced = list(map(_spaced, texts))
+    coherence = [npmi(top, spaced) for top in found.terms]
     return {
         **{
             name: normalized_mutual_info_score(labels[rows], found.clusters[rows])
             for name, rows in halves.items()
         },
         "NPMI": float(np.mean(coherence)),
-        "diversity": len(vocabulary) / len(listed),
+        "diversity": len(set(listed)) / len(listed),
+        "phrases": np.mean([len(find_words(term)) > 1 for term in listed]),
+        "largest": np.bincount(found.clusters).max() / len(texts),
         "topics": len(found.terms),
     }
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 import aspectlens as al
 from aspectlens._util.vectors import unit_rows
 from aspectlens.features.lens_training.triplets import encode_labels
-from benchmarks import common, pico
+from benchmarks import common, neighbors
 from benchmarks.baselines import abae, classic, dssm, nvdm
 from benchmarks.baselines.task import Settings, Task, Vectors
 
@@ -48,14 +48,53 @@ def score_beer(data: Path, methods: list[str]) -> None:
     table = pd.DataFrame([{"text": row["text"], **row["ratings"]} for row in rows])
     ratings = table[["look", "aroma", "palate", "taste"]]
     classes = (ratings >= 4).where(ratings != 3.5)
-    _compare("Beer", table, classes, Settings(4, 7, 145, 14, 200, (2, 4)), methods)
+    task, ours = _compare("Beer", table, classes, Settings(4, 7, 145, 14, 200, (2, 4)), methods)
+    _explain_beer(task, ours, ratings[_is_test(table)], classes[_is_test(table)])
+
+
+def _explain_beer(
+    task: Task, ours: Vectors | None, ratings: pd.DataFrame, classes: pd.DataFrame
+) -> None:
+    """How much the score owes to the reviews that are scored, and to the number trained on."""
+    clear = classes.where((ratings <= 2) | (ratings >= 4.5))
+    unmixed = classes.nunique(axis=1) == 1
+    selections = {
+        "all": classes,
+        "clear-cut": clear,
+        "unmixed": classes.where(unmixed, axis=0),
+        "clear-cut and unmixed": clear.where(unmixed, axis=0),
+    }
+
+    def diagonal(vectors: Vectors, chosen: pd.DataFrame) -> dict[str, float]:
+        found = {
+            name: agreement_auc(vectors[:, at], chosen[name])
+            for at, name in enumerate(chosen.columns)
+        }
+        return {**found, "mean": float(np.mean(list(found.values())))}
+
+    curve = {}
+    for count in (len(task.train) // share for share in (8, 4, 2, 1)):
+        ridge = classic.ridge(task.train[:count], task.labels.values[:count], task.test)
+        curve[f"{count:,} texts"] = diagonal(ridge, classes)
+    common.print_table("Beer: ridge regression on TF-IDF, by the number trained on", curve)
+    for method, vectors in {OURS: ours, "ridge regression": ridge}.items():
+        if vectors is not None:
+            table = {
+                name: {**diagonal(vectors, chosen), "texts an aspect": float(chosen.count().mean())}
+                for name, chosen in selections.items()
+            }
+            common.print_table(f"Beer: {method}, by the reviews that are scored", table)
+
+
+def _is_test(table: pd.DataFrame) -> NDArray[np.bool_]:
+    return np.asarray(table.index % 8 < 2)
 
 
 def _compare(
     title: str, table: pd.DataFrame, classes: pd.DataFrame, settings: Settings, methods: list[str]
-) -> None:
-    """A quarter of the rows is held out. Only its even rows were looked at to choose settings."""
-    aspects, is_test = list(classes.columns), table.index % 8 < 2
+) -> tuple[Task, Vectors | None]:
+    """Print the scores on a held-out quarter. Return the task, and our vectors if any."""
+    aspects, is_test, ours = list(classes.columns), _is_test(table), None
     train, test, classes = table[~is_test], table[is_test], classes[is_test]
     labels = encode_labels(train[aspects].astype(str), groups=False)
     task = Task(train["text"].tolist(), labels, test["text"].tolist(), settings)
@@ -63,7 +102,7 @@ def _compare(
     scores: dict[str, dict[str, dict[str, float]]] = {half: {} for half in halves}
     for method in methods:
         if method == OURS:
-            vectors = _train_ours(train[["text", *aspects]], task.test, classes)
+            vectors = ours = _train_ours(train[["text", *aspects]], task.test, classes)
         else:
             vectors = BASELINES[method](task)
         spaces = vectors.transpose(1, 0, 2) if vectors.ndim == 3 else [vectors] * len(aspects)
@@ -76,6 +115,7 @@ def _compare(
     for half, rows in halves.items():
         count = len(task.test[rows])
         common.print_table(f"{title}: AUC on {half} held-out rows ({count:,})", scores[half])
+    return task, ours
 
 
 def _train_ours(train: pd.DataFrame, test: list[str], classes: pd.DataFrame) -> Vectors:
@@ -98,7 +138,7 @@ def _train_ours(train: pd.DataFrame, test: list[str], classes: pd.DataFrame) -> 
 def agreement_auc(vectors: Vectors, classes: pd.Series) -> float:
     """Each text with a class ranks the others by cosine; those of its class should come first."""
     known = classes.notna().to_numpy()
-    return float(pico.text_auc(vectors[known], classes.to_numpy()[known]).mean())
+    return float(neighbors.text_auc(vectors[known], classes.to_numpy()[known]).mean())
 
 
 def _plain_and_centered(vectors: Vectors) -> list[Vectors]:
@@ -109,10 +149,12 @@ def _plain_and_centered(vectors: Vectors) -> list[Vectors]:
 
 def score_cohen(data: Path, methods: list[str]) -> None:
     """The baselines learn from the abstracts that pico did."""
-    rows = pico.cohen_rows(data)
+    rows = neighbors.cohen_rows(data)
     trials = common.load_rows(data, "ebm-nlp/train")
     more = common.load_texts(data, "evidence-inference/trials")
-    groups = pd.DataFrame({aspect: _stand_in_groups(trials, aspect) for aspect in pico.ASPECTS})
+    groups = pd.DataFrame(
+        {aspect: _stand_in_groups(trials, aspect) for aspect in neighbors.ASPECTS}
+    )
     labels = encode_labels(
         groups.reindex(range(len(trials) + len(more)), fill_value=""), groups=True
     )
@@ -123,10 +165,10 @@ def score_cohen(data: Path, methods: list[str]) -> None:
     for method in methods:
         if method == OURS:
             study = al.analyze(rows[["title", "text"]], "pico")
-            tried = [np.hstack([study.vectors(aspect) for aspect in pico.ASPECTS])]
+            tried = [np.hstack([study.vectors(aspect) for aspect in neighbors.ASPECTS])]
         else:
             tried = _plain_and_centered(unit_rows(BASELINES[method](task)).reshape(len(test), -1))
-        found = [pico.review_auc(vectors, rows["review"].to_numpy()) for vectors in tried]
+        found = [neighbors.review_auc(vectors, rows["review"].to_numpy()) for vectors in tried]
         scores[method] = dict(zip(("centred", "plain"), reversed(found), strict=False))
     common.print_table(f"Cohen reviews: AUC on {len(test):,} abstracts", scores)
 

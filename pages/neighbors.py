@@ -12,20 +12,19 @@ from streamlit.delta_generator import DeltaGenerator
 from aspectlens import Study
 from aspectlens.corpus.describe import details, headline
 from aspectlens.display.html import columns
+from aspectlens.features.characteristics import reads_trials
 from aspectlens.features.highlights.shading import highlighted_html
+from aspectlens.features.neighbors import outside_query
+from aspectlens.features.neighbors.reasons import as_table, reasons_for
 from aspectlens.figures import printed
+from aspectlens.store.view import CorrectedView
 from aspectlens.study import view_of
 from pages.shared import drafts, state
 from pages.shared.downloads import download
 from pages.shared.filters import filtered_ids
 from pages.shared.frame import frame, nothing_to_show, require_study
-from pages.shared.markup.texts import (
-    Phrases,
-    neighbor_cards,
-    phrase_list,
-    phrases_of,
-    similarity_meters,
-)
+from pages.shared.markup.neighbors import neighbor_cards, similarity_meters
+from pages.shared.markup.texts import Phrases, phrase_list, phrases_of
 from pages.shared.smoothing import smoothing
 from pages.shared.widgets import clickable, kept, small, switch
 
@@ -39,6 +38,7 @@ class Query:
 
     phrases: Phrases
     nearest: Callable[..., pd.DataFrame]
+    record: tuple[CorrectedView, int]
     in_study: bool
 
 
@@ -89,7 +89,8 @@ def ask(study: Study, ids: list[str], paste: bool) -> Query:
     if not paste:
         text_id = choose_text(study, ids, "Start from", "text", state.open_text(study, ids))
         phrases = phrases_of(study, [text_id])[text_id]
-        return Query(phrases, partial(study.neighbors, text_id, ids=ids), in_study=True)
+        record = view_of(study), view_of(study).row(text_id)
+        return Query(phrases, partial(study.neighbors, text_id, ids=ids), record, in_study=True)
     text = st.text_area(
         "Your text", placeholder="A title, an abstract or a few words", **kept("pasted")
     )
@@ -100,7 +101,19 @@ def ask(study: Study, ids: list[str], paste: bool) -> Query:
         raise nothing_to_show("Describe a text that you are looking for, or paste one.")
     with st.spinner("Reading your text"):
         phrases = phrases_of(study.read_text(text), ["0"])["0"]
-    return Query(phrases, partial(study.neighbors_of_text, text, ids=ids), in_study=False)
+    record = outside_query(view_of(study), text)
+    return Query(phrases, partial(study.neighbors_of_text, text, ids=ids), record, in_study=False)
+
+
+def answer(
+    study: Study, query: Query, alike: str, unlike: str | None = None
+) -> tuple[list[str], pd.DataFrame]:
+    """The neighbours as cards, and as the rows of the download."""
+    found, view = query.nearest(alike, unlike, k=state.recall("k", 10)), view_of(study)
+    reasons = reasons_for(view, list(map(view.row, found["id"])), query.record, alike, unlike)
+    cards = neighbor_cards(study, found, reasons, alike, unlike, comparable=query.in_study)
+    asked = {"alike": alike} if unlike is None else {"alike": alike, "unlike": unlike}
+    return cards, found.assign(**asked).join(as_table(reasons, contrasted=unlike is not None))
 
 
 def show_per_aspect(study: Study, query: Query, bar: DeltaGenerator) -> None:
@@ -109,14 +122,10 @@ def show_per_aspect(study: Study, query: Query, bar: DeltaGenerator) -> None:
         raise nothing_to_show("No aspect was found in this text. Start from another.")
     if absent := [aspect for aspect in study.aspects if aspect not in present]:
         small(f"Not found in this text, so without neighbours: {', '.join(absent)}.")
-    found = {aspect: query.nearest(aspect, k=state.recall("k", 10)) for aspect in present}
-    heads, lists = [], []
-    for aspect, neighbors in found.items():
-        own = {aspect: query.phrases[aspect]}
-        heads.append(phrase_list(study, own, most=3))
-        lists.append("".join(neighbor_cards(study, neighbors, own, comparable=query.in_study)))
-    table = pd.concat([part.assign(alike=aspect) for aspect, part in found.items()])
-    show_cards(study, columns(list(zip(heads, lists, strict=True))), table, bar)
+    cards, tables = zip(*(answer(study, query, aspect) for aspect in present), strict=True)
+    heads = [phrase_list(study, {aspect: query.phrases[aspect]}, most=3) for aspect in present]
+    lists = columns(list(zip(heads, map("".join, cards), strict=True)))
+    show_cards(study, lists, pd.concat(tables), bar)
 
 
 def show_contrast(study: Study, query: Query, bar: DeltaGenerator) -> None:
@@ -128,16 +137,21 @@ def show_contrast(study: Study, query: Query, bar: DeltaGenerator) -> None:
     unlike = right.selectbox("Different in", others, **kept("unlike"))
     own = {aspect: query.phrases[aspect] for aspect in (alike, unlike)}
     st.html(columns([phrase_list(study, {a: p}, most=3) for a, p in own.items()]))
-    found = query.nearest(alike, unlike, k=state.recall("k", 10))
-    if found.empty:
-        lacking = next((aspect for aspect, phrases in own.items() if not phrases), None)
+    cards, table = answer(study, query, alike, unlike)
+    if lacking := next((aspect for aspect, phrases in own.items() if not phrases), None):
         raise nothing_to_show(
             f"This text has no {lacking} to compare. Choose another aspect or another text."
-            if lacking
+        )
+    of_trials = reads_trials(view_of(study).lens)
+    if not cards:
+        raise nothing_to_show(
+            f"None of the nearest texts is a study with another {unlike}. "
+            "Choose another aspect, or loosen the filters."
+            if of_trials
             else "No other text that passes the filters has both aspects. Loosen the filters."
         )
-    cards = neighbor_cards(study, found, own, comparable=query.in_study)
-    table = found.assign(alike=alike, unlike=unlike)
+    if of_trials:
+        small(f"These studies each name their own {unlike}, and it is not this text’s.")
     show_cards(study, columns(cards, style="wide"), table, bar)
 
 
@@ -146,9 +160,16 @@ def show_cards(study: Study, html: str, table: pd.DataFrame, bar: DeltaGenerator
     with bar:
         start = "a pasted text" if state.recall("paste") else state.recall("text")
         titles = study.table[["id", "title"]]
-        download("neighbors", f"of {start}", table=lambda: table.merge(titles, on="id"))
+        download("neighbors", f"of {start}", table=lambda: with_titles(table, titles))
     if action == "read":
         state.read_text(text_id)
+
+
+def with_titles(table: pd.DataFrame, titles: pd.DataFrame) -> pd.DataFrame:
+    """The title comes before the reasons, so that the earlier columns keep their places."""
+    first = [*table.filter(["id", "score", "alike", "unlike"]).columns, "title"]
+    joined = table.merge(titles, on="id")
+    return joined[[*first, *joined.columns.drop(first)]]
 
 
 def follow_card(action: str, text_id: str) -> None:

@@ -1,10 +1,11 @@
 """Where does each text talk about each aspect?"""
 
+from typing import TYPE_CHECKING
+
 import streamlit as st
 
 from aspectlens import Study
 from aspectlens.corpus.describe import details
-from aspectlens.features.highlights.plots import text_figure
 from aspectlens.study import view_of
 from pages.shared.connectives import connectives_switch, show_text_with_connectives
 from pages.shared.corrector import open_reversed_text, show_correctable
@@ -21,6 +22,9 @@ from pages.shared.smoothing import ask_for_smoothing
 from pages.shared.text_list import is_holding, pick_text
 from pages.shared.widgets import kept, label, notice, small, switch, use_stylesheet
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _LAYOUTS = {"Overlaid": texts.overlaid, "Side by side": texts.side_by_side}
 
 
@@ -35,14 +39,19 @@ def show_text(study: Study, text_id: str, passes: bool) -> None:
     small(details(record) + ("" if record["text"] else " · read by its title alone"))
     found = findings_of(study, text_id)
     boxed = show_text_with_connectives(study, text_id, window) if with_connectives else None
-    with bar:
+
+    def draw() -> "Figure":
+        from aspectlens.features.highlights.plots import text_figure  # This imports Matplotlib.
+
         apart = boxed is None and layout != "Overlaid"
+        view = view_of(study)
+        return text_figure(view, text_id, window=window, side_by_side=apart, boxed=boxed or ())
+
+    with bar:
         download(
             "highlighted-text",
             text_id,
-            figure=lambda: text_figure(
-                view_of(study), text_id, window=window, side_by_side=apart, boxed=boxed or ()
-            ),
+            figure=draw,
             table=lambda: study.spans(ids=[text_id]),
             reach="one text",
         )

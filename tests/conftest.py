@@ -59,6 +59,14 @@ def private_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut would show the difference, and the tests save thousands of files."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)  # This still fails on a file that is closed.
+        yield
+
+
 @pytest.fixture(scope="session")
 def demo_file():
     return ROOT / "assets" / "demo" / "fictional-trials.csv"

@@ -15,9 +15,9 @@ import transformers
 import aspectlens as al
 from aspectlens._util import telemetry
 from aspectlens.features.abstractive.writer import Writer
-from aspectlens.models.encoder import TorchEncoder
 from aspectlens.models.int8 import Graph
 from aspectlens.models.pretrained import MINILM, Pretrained
+from aspectlens.models.torch_encoder import TorchEncoder
 
 VARIABLES = ["ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"]
 

@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
 
 from benchmarks import common
 from benchmarks.baselines.task import Task, Vectors
@@ -11,6 +12,18 @@ from benchmarks.baselines.task import Task, Vectors
 def tfidf(task: Task) -> Vectors:
     weights = TfidfVectorizer(stop_words="english", min_df=2, dtype=np.float32).fit(task.train)
     return np.asarray(weights.transform(task.test).toarray())
+
+
+def ridge(train: list[str], ratings: Vectors, test: list[str]) -> Vectors:
+    """Ratings predicted from TF-IDF of words and word pairs, as vectors (texts, aspects, d).
+
+    Each text also has an axis of its own, so cosines rank pairs by the product of predictions.
+    """
+    weights = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    predicted = Ridge().fit(weights.fit_transform(train), ratings).predict(weights.transform(test))
+    predicted -= predicted.mean(axis=0)
+    own = np.eye(len(test))
+    return np.stack([np.column_stack([one, own]) for one in predicted.T], axis=1, dtype=np.float32)
 
 
 def doc2vec(task: Task) -> Vectors:

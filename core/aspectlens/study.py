@@ -322,19 +322,37 @@ class Study:
         return self._view.vectors(aspect).copy()
 
     def neighbors(
-        self, id: str, alike: str, unlike: str | None = None, k: int = 10, *, ids: Ids = None
+        self,
+        id: str,
+        alike: str,
+        unlike: str | None = None,
+        k: int = 10,
+        *,
+        ids: Ids = None,
+        explain: bool = False,
     ) -> pd.DataFrame:
         """The k texts most alike in one aspect, and optionally different in another: id, score.
 
-        A text that lacks either aspect has no neighbours, and is nobody's neighbour.
+        A text that lacks either aspect has no neighbours, and is nobody's neighbour. With a lens
+        for trials, `unlike` gives only studies that name none of this one's terms in that aspect.
+
+        `explain` adds the phrases behind each answer, parted by " | ": matched, matched_in_query,
+        reason and, with `unlike`, different, different_in_query and design.
         """
-        return neighbors.neighbors(self._view, id, alike, unlike, k, ids)
+        return neighbors.neighbors(self._view, id, alike, unlike, k, ids, explain)
 
     def neighbors_of_text(
-        self, text: str, alike: str, unlike: str | None = None, k: int = 10, *, ids: Ids = None
+        self,
+        text: str,
+        alike: str,
+        unlike: str | None = None,
+        k: int = 10,
+        *,
+        ids: Ids = None,
+        explain: bool = False,
     ) -> pd.DataFrame:
         """The `neighbors` of a text that is not in the study. This loads the lens's model."""
-        return neighbors.neighbors_of_text(self._view, text, alike, unlike, k, ids)
+        return neighbors.neighbors_of_text(self._view, text, alike, unlike, k, ids, explain)
 
     def read_text(self, text: str) -> Self:
         """A study of one outside text, with the id "0", through the same lens."""

@@ -29,7 +29,8 @@ def show_written(study: Study, ids: list[str]) -> None:
             _MODELS,
             accept_new_options=True,
             help="Or type the name or folder of a PEGASUS, BART or T5 model, such as one from "
-            "`aspectlens train summarizer`.",
+            "`aspectlens train summarizer`. In tests on reviews, that training did not give "
+            "better summaries.",
             width=260,
             **kept("written model"),
         )

@@ -6,7 +6,7 @@ from aspectlens import Study
 from aspectlens.display.prose import counted
 from aspectlens.features.connectives.labelled import PLAIN_NAMES
 from aspectlens.features.connectives.lexicon import key_of
-from aspectlens.features.highlights.plots import Boxed
+from aspectlens.features.highlights.shading import Boxed
 from pages.shared import state, work
 from pages.shared.downloads import download
 from pages.shared.filters import read_these

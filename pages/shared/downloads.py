@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 import streamlit as st
-from matplotlib.figure import Figure
 
-from aspectlens.display.canvas import render, render_pages
 from aspectlens.display.coverage import Coverage, Reach, stating
 from aspectlens.export.csv import to_csv
 from pages.shared import filters, state
 
+if TYPE_CHECKING:  # Matplotlib is slow to import, and a page shows without it.
+    from matplotlib.figure import Figure
+
 _FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG, 300 dpi"}
 
-Draw = Callable[[], Figure]
+Draw = Callable[[], "Figure"]
 
 
 class Offer(NamedTuple):
@@ -87,10 +88,14 @@ def _joined(about: Iterable[str | None]) -> str:
 
 
 def _one_page(figure: Draw, suffix: str, coverage: Coverage) -> bytes:
+    from aspectlens.display.canvas import render
+
     with stating(coverage):
         return render(figure(), suffix)
 
 
 def _all_pages(pages: Callable[[], Iterable[Draw]], coverage: Coverage) -> bytes:
+    from aspectlens.display.canvas import render_pages
+
     with stating(coverage):
         return render_pages([draw() for draw in pages()])

@@ -113,10 +113,12 @@ def records_done(folder: Path) -> int:
     return 0
 
 
-def watch(job: Job, key: str, until: Callable[[], bool] = lambda: False) -> None:
+def watch(
+    job: Job, key: str, until: Callable[[], bool] = lambda: False, *, every: float = 0.5
+) -> None:
     """Show a job's progress, and run the page again when it ends or `until` comes true."""
 
-    @st.fragment(run_every=0.5)
+    @st.fragment(run_every=every)
     def progress_bar() -> None:
         if not job.running or until():
             st.rerun()
@@ -169,8 +171,10 @@ def show_analysis(folder: Path) -> None:
                 st.rerun()
     job = ANALYSES.get(folder)
     if job is not None and job.running:
-        waiting = records_done(folder) == 0
-        watch(job, "analysis", until=lambda: waiting and records_done(folder) > 0)
+        if records_done(folder):
+            watch(job, "analysis")
+        else:  # The page is empty until the first texts are read, so it looks more often.
+            watch(job, "analysis", until=lambda: records_done(folder) > 0, every=0.2)
         return
     if job is not None and job.error:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -113,6 +113,8 @@ def test_neighbors_by_contrast_comparison_and_pasted_text(demo):
     demo.click("Alike and different", role="radio")
     demo.choose("Alike in", "intervention")
     expect(page.locator(".al-card").first).to_contain_text("essag")
+    expect(page.locator(".al-card").first).to_contain_text("Different in population")
+    expect(page.locator(".al-card b").first).to_contain_text(re.compile("text|messag", re.I))
 
     demo.click(page.locator("[data-action=compare]").first)
     expect(page.locator(".al-meter")).to_have_count(3)

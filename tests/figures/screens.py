@@ -15,7 +15,7 @@ from streamlit.testing.v1 import AppTest
 from aspectlens.display.canvas import Canvas
 from aspectlens.store import library
 from aspectlens.study import store_of
-from pages.shared import downloads, work
+from pages.shared import work
 from tests.figures.legibility import written
 from tests.paths import ROOT
 
@@ -55,7 +55,7 @@ class Download:
     def __init__(self, offers):
         self.offers = offers
         offer = offers["Figure as SVG"]
-        with patch.object(downloads, "render", lambda figure, suffix: figure):
+        with patch("aspectlens.display.canvas.render", lambda figure, suffix: figure):
             self.figure, drawers = drawn_by(offer.make)
         self.name, self.ran = offer.name, offer.callers | drawers
         self.lines = written(self.figure)

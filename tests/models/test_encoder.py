@@ -12,14 +12,15 @@ from aspectlens._util.progress import no_progress
 from aspectlens._util.vectors import unit_rows
 from aspectlens.lenses import model_of
 from aspectlens.models.device import best_device
-from aspectlens.models.encoder import Encoder, TorchEncoder, load_encoder
+from aspectlens.models.encoder import Encoder, load_encoder
 from aspectlens.models.pieces import load_tokenizer
 from aspectlens.models.pretrained import MINILM, Pretrained
+from aspectlens.models.torch_encoder import TorchEncoder
 
 PASSAGES = ["The soup was cold.", "Lovely staff, though the room is rather noisy at night"]
 
 
-def tiny_model(kind, folder):
+def tiny_model(kind, folder, dtype=torch.float32):
     """Random weights in a real architecture, with MiniLM's tokenizer."""
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
@@ -27,7 +28,7 @@ def tiny_model(kind, folder):
         kind, vocab_size=30522, initializer_range=0.2, **sizes
     )
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    transformers.AutoModel.from_config(config).to(dtype).save_pretrained(folder)
     shutil.copy(MINILM.folder() / "tokenizer.json", folder)
     return Pretrained(str(folder))
 
@@ -42,6 +43,11 @@ def cosines_to_transformers(model, depth=None):
 
 def test_int8_states_match_the_full_precision_model():
     assert cosines_to_transformers(MINILM, depth=4).min() > 0.97
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_checkpoint_in_half_precision_matches_transformers(dtype, tmp_path):
+    assert cosines_to_transformers(tiny_model("bert", tmp_path, dtype)).min() > 0.98
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "xlm-roberta", "mpnet", "albert"])

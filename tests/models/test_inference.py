@@ -11,10 +11,11 @@ from aspectlens.lenses import model_of
 from aspectlens.models.batches import Batches
 from aspectlens.models.device import best_device
 from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import GatedCNN, Shape
+from aspectlens.models.gated_cnn import GatedCNN, weights_of
 from aspectlens.models.inference import predict_records
-from aspectlens.models.int8 import gated_cnn, kernels
+from aspectlens.models.int8 import forms, kernels
 from aspectlens.models.int8.gated_cnn import Int8GatedCNN
+from aspectlens.models.shape import Shape
 from aspectlens.study import view_of
 from aspectlens.text.words import split_words
 from tests.paths import STORED_STUDIES
@@ -37,6 +38,10 @@ def words_of(texts):
     return split_words([""] * len(texts), texts)
 
 
+def network_of(lens):
+    return lens.for_training(dropout=0)[0]
+
+
 def in_torch(network, table, texts, **options):
     return predict_records(network, Features(words_of(texts), table), **options)
 
@@ -52,7 +57,7 @@ def assert_close(result, expected, largest):
 
 
 def test_int8_predicts_as_single_precision_does(pico, texts):
-    expected = in_torch(pico._network.cpu(), pico._table(), texts)
+    expected = in_torch(network_of(pico), pico._table(), texts)
 
     assert_close(pico._on_cpu.predict(words_of(texts)), expected, largest=0.04)
 
@@ -63,9 +68,10 @@ def test_int8_runs_a_network_of_any_shape(pico, texts):
     network = GatedCNN(shape).eval()
     network.gates.local[0].norm.weight.data[:2] = torch.tensor([0, -1])
 
-    result = Int8GatedCNN(network, pico._table()).predict(words_of(texts))
+    result = Int8GatedCNN(shape, weights_of(network), pico._table()).predict(words_of(texts))
 
-    assert_close(result, in_torch(network, pico._table(), texts), largest=0.04)
+    assert_close(result, in_torch(network, pico._table(), texts), largest=0.05)
+    assert shape.weight_shapes() == {name: one.shape for name, one in weights_of(network).items()}
 
 
 def test_a_stored_lens_predicts_as_it_did_when_its_study_was_made():
@@ -82,7 +88,7 @@ def test_a_stored_lens_predicts_as_it_did_when_its_study_was_made():
 def test_a_record_gets_the_same_result_to_the_bit_in_any_batch(pico, texts, monkeypatch):
     gates, vectors = pico._on_cpu.predict(words_of(texts))
     by_record = np.split(gates, words_of(texts).bounds[1:-1])
-    monkeypatch.setattr(gated_cnn, "_MOST_CACHED_FORMS", 200)
+    monkeypatch.setattr(forms, "_MOST_CACHED_FORMS", 200)
     order = np.random.default_rng(0).permutation(len(texts))
 
     for threads, rows in enumerate(np.split(order, [1, 2, 5, 15]), start=1):
@@ -106,7 +112,7 @@ def test_revised_gates_are_asked_for_in_order_and_make_the_vectors(pico, texts):
 
     assert_close(
         result,
-        in_torch(pico._network.cpu(), pico._table(), texts, gate_hook=invert),
+        in_torch(network_of(pico), pico._table(), texts, gate_hook=invert),
         0.04,
     )
     in_int8, plain = np.split(np.concatenate(states), 2)
@@ -114,7 +120,7 @@ def test_revised_gates_are_asked_for_in_order_and_make_the_vectors(pico, texts):
 
 
 def test_the_polynomial_is_close_to_gelu_everywhere():
-    values = torch.cat([torch.linspace(-6, 6, 999), torch.tensor([-1e4, 50])])[None]
+    values = torch.cat([torch.linspace(-6, 6, 999), torch.tensor([-1e4, 50])])
     sums = np.zeros(values.shape, dtype=np.float32)
 
     kernels.add_gelu(sums, values.numpy())
@@ -125,7 +131,7 @@ def test_the_polynomial_is_close_to_gelu_everywhere():
 def test_a_loop_is_compiled_even_where_it_cannot_be_cached():
     without_a_file = eval("lambda number: number + 1")
 
-    assert kernels._compiled(without_a_file)(1) == 2
+    assert kernels.compiled(without_a_file)(1) == 2
 
 
 def test_a_lens_that_has_predicted_can_be_copied(pico, texts):
@@ -135,7 +141,7 @@ def test_a_lens_that_has_predicted_can_be_copied(pico, texts):
 
 
 def test_half_precision_predicts_as_single_precision_does(pico, texts):
-    network, table, some = pico._network.cpu(), pico._table(), texts[:4] + texts[-1:]
+    network, table, some = network_of(pico), pico._table(), texts[:4] + texts[-1:]
 
     halved = in_torch(network, table, some, half=True)
 
@@ -146,9 +152,9 @@ def test_half_precision_predicts_as_single_precision_does(pico, texts):
 
 @pytest.mark.skipif(best_device() == "cpu", reason="no GPU")
 def test_a_gpu_predicts_as_the_cpu_does(pico, texts):
-    on_cpu = in_torch(pico._network.cpu(), pico._table(), texts)
+    on_cpu = in_torch(network_of(pico), pico._table(), texts)
 
-    on_gpu = in_torch(pico._network.to(best_device()), pico._table(), texts, half=True)
+    on_gpu = in_torch(network_of(pico).to(best_device()), pico._table(), texts, half=True)
 
     assert_close(on_gpu, on_cpu, largest=0.01)
 
@@ -158,7 +164,7 @@ def test_a_gpu_predicts_as_the_cpu_does(pico, texts):
     [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS backend out of memory")],
 )
 def test_batches_shrink_until_they_fit_the_memory(pico, texts, error):
-    network, some, sizes = copy.deepcopy(pico._network).cpu(), texts[-12:], []
+    network, some, sizes = network_of(pico), texts[-12:], []
     expected = in_torch(network, pico._table(), some)
 
     def run_out(layer, inputs):

@@ -9,9 +9,11 @@ import torch
 import aspectlens as al
 from aspectlens._util.progress import no_progress
 from aspectlens.lenses import model_of
+from aspectlens.recipes.concepts.mesh import Descriptor
 from aspectlens.recipes.pico import load_examples
 from aspectlens.recipes.pico.distillation import learn_from
 from aspectlens.recipes.pico.teacher import train_teacher
+from aspectlens.recipes.pico.thesaurus import Thesaurus
 
 PHRASES = {
     "population": ["adults with asthma", "obese children", "pregnant women", "older smokers"],
@@ -29,6 +31,12 @@ def trial(*phrases):
     return {"text": text, "spans": spans}
 
 
+def save(folder, name, rows):
+    path = folder / f"{name}.jsonl.gz"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+
+
 @pytest.fixture
 def trials(tmp_path):
     """They are also saved in `tmp_path`, as data sets."""
@@ -41,9 +49,7 @@ def trials(tmp_path):
         "cebab/train": [{"text": f"The soup took {n} minutes to come."} for n in range(4)],
     }
     for name, rows in data_sets.items():
-        path = tmp_path / f"{name}.jsonl.gz"
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+        save(tmp_path, name, rows)
     return trials
 
 
@@ -79,7 +85,7 @@ def test_the_teacher_learns_the_spans_and_labels_every_word_of_a_long_text(tmp_p
 
 
 @pytest.mark.training
-def test_the_lens_follows_its_teacher_and_keeps_its_vectors(tmp_path, trials):
+def test_the_lens_follows_its_teacher(tmp_path, trials):
     def without_outcomes(examples):
         return [example.labels * torch.tensor([1, 1, 0]) for example in examples]
 
@@ -89,8 +95,38 @@ def test_the_lens_follows_its_teacher_and_keeps_its_vectors(tmp_path, trials):
 
     old, new = (lens.predict([""] * len(texts), texts) for lens in (before, after))
     assert new.gates[:, 2].max() < 0.5 < old.gates[:, 2].max()
-    kept = (torch.tensor(one.vectors[:, :2]).float() for one in (old, new))
-    assert torch.cosine_similarity(*kept, dim=-1).mean() > 0.95
+
+
+@pytest.mark.training
+def test_new_vectors_learn_synonyms_from_mesh_and_leave_the_gates(run_here, tmp_path, trials):
+    # Two drugs that the trials give to the same patients would have nearly the same vector.
+    drugs = {"Ramipril": "Zorvex", "Morphine": "Quillam", "Aspirin": "Bantor", "Insulin": "Medrick"}
+    descriptors = [
+        {"id": name, "name": name, "terms": [name, brand], "permuted": []}
+        | {"trees": [f"D27.505.{number}"], "actions": []}
+        for number, (name, brand) in enumerate(drugs.items())
+    ]
+    save(tmp_path, "mesh/descriptors", descriptors)
+    out = tmp_path / "new.safetensors"
+
+    done = run_here("train", "vectors", "--data", tmp_path, "--epochs", 80, "--out", out)
+
+    assert done.returncode == 0, done.stderr
+    names = [name.lower() for name in (*drugs, *drugs.values())]
+    texts = [f"We randomly assigned adults to {name} or placebo." for name in names]
+    old, new = al.analyze(texts, "pico"), al.analyze(texts, out)
+    assert new.gates("0").equals(old.gates("0"))
+    nearest = [new.neighbors(str(row), "intervention", k=1)["id"][0] for row in range(4)]
+    assert nearest == ["4", "5", "6", "7"]
+
+
+def test_the_thesaurus_finds_the_longest_name_and_capitals_only_as_capitals():
+    entries = [("Pain",), ("Low Back Pain",), ("Nerve Stimulation", "TENS")]
+    thesaurus = Thesaurus([Descriptor(own[0], own[0], own, ("C23",), ()) for own in entries])
+
+    found = thesaurus.find(["Ten", "had", "TENS", "for", "low", "back", "pains"])
+
+    assert list(found) == [(2, 3, 2), (4, 7, 1)]
 
 
 def test_training_without_the_data_is_explained(run_here, tmp_path):

@@ -1,7 +1,7 @@
 import random
 
 from aspectlens.text.grammar import language_of
-from aspectlens.text.language import share_not_english
+from aspectlens.text.language import notable_share_not_english, share_not_english
 
 TERSE = [
     *("Great!", "5/5", "😀", "Two Stars", "premium quality", "work well for me", "ditto ditto"),
@@ -33,6 +33,16 @@ def test_the_share_does_not_depend_on_the_order():
 
     assert len(shares) == 1
     assert 0.2 < shares.pop() < 0.3
+
+
+def test_only_a_notable_share_is_told_and_plain_english_needs_no_model(monkeypatch):
+    plain = [f"The soup was cold and we had to wait for {n} minutes" for n in range(17)]
+
+    assert notable_share_not_english([*plain[:16], *FOREIGN]) == 0.2
+    assert notable_share_not_english([*TERSE, *FOREIGN[:2]]) == 0
+    assert notable_share_not_english([]) == 0
+    monkeypatch.delattr("aspectlens.text.language._identifier")
+    assert notable_share_not_english([*plain, *FOREIGN]) == 0
 
 
 def test_a_text_is_given_the_nearest_language_that_has_a_grammar():

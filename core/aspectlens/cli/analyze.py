@@ -8,16 +8,14 @@ import typer
 from aspectlens.cli import options
 from aspectlens.cli.options import Device
 from aspectlens.cli.output import echo, progress_bar
+from aspectlens.corpus import Corpus
 from aspectlens.display.prose import counted
-from aspectlens.features.history import waiting_notes
-from aspectlens.features.precompute import precompute
 from aspectlens.lenses import Lens
 from aspectlens.pipeline.cluster import open_cluster
 from aspectlens.pipeline.jobs import add_into, analyze_into, apply_lens, preview_addition
 from aspectlens.store.folder import check_writable, read_manifest
 from aspectlens.store.library import remember
 from aspectlens.store.updates import stored_log
-from aspectlens.study import load, view_of
 
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Read in N processes on this machine, with Dask.")
@@ -67,15 +65,15 @@ def analyze(
         remember(folder)
         del corpus  # Drawing opens the study, which has its own copy of the corpus.
         if maps:
-            from aspectlens.models.encoder import unload_encoders  # This imports PyTorch.
+            from aspectlens.features.precompute import precompute
+            from aspectlens.models.encoder import unload_encoders
 
             unload_encoders()  # UMAP needs their memory.
             precompute(folder, progress)
-    notes = []
+    notes: list[str] = []
     if stored_log(folder):
-        view = view_of(load(folder))
-        report, doubts = view.records.corpus.report, len(view.records.corpus.possible_duplicates)
-        notes = waiting_notes(view)
+        corpus, notes = _with_decisions(folder)
+        report, doubts = corpus.report, len(corpus.possible_duplicates)
     echo(f"{report}\n")
     for note in notes:
         echo(f"Note: {note}\n")
@@ -96,6 +94,8 @@ def add(
     ] = False,
 ) -> None:
     """Add records to a study. Only the new ones are analysed, and map points stay in place."""
+    from aspectlens.study import load
+
     folder = study.expanduser()
     read_manifest(folder)
     corpus = options.read_as_asked(files, context)
@@ -122,9 +122,19 @@ def apply(
     chosen = Lens.load(lens)
     with progress_bar() as progress, open_cluster(workers, scheduler) as cluster:
         number = apply_lens(folder, chosen, progress, cluster)
-    for note in waiting_notes(view_of(load(folder))) if stored_log(folder) else []:
+    for note in _with_decisions(folder)[1] if stored_log(folder) else []:
         echo(f"Note: {note}\n")
     echo(f'Saved as version {number}. To see the others: aspectlens versions "{study}"')
+
+
+def _with_decisions(folder: Path) -> tuple[Corpus, list[str]]:
+    """The records as the user has merged them, and notes on decisions that wait for a record."""
+    # These import every feature, which a first analysis does not need.
+    from aspectlens.features.history import waiting_notes
+    from aspectlens.study import load, view_of
+
+    view = view_of(load(folder))
+    return view.records.corpus, waiting_notes(view)
 
 
 def _point_to_doubts(pairs: int, study: Path) -> None:

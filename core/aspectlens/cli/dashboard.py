@@ -15,9 +15,9 @@ import typer
 
 from aspectlens._util.errors import InputError
 from aspectlens.cli.options import Device, Folder
-from aspectlens.store.folder import read_manifest
-from aspectlens.store.library import START_VARIABLE, remember
 
+# The command tells the dashboard in this variable what to open first: "demo" or a study's folder.
+START_VARIABLE = "ASPECTLENS_START"
 _HOST = "127.0.0.1"
 _USUAL_PORT = 8501
 _STOP_SECONDS = 8
@@ -48,6 +48,9 @@ def open_study(
     study: Folder, port: Port = None, browser: Browser = True, device: Device = None
 ) -> None:
     """Start the dashboard on a saved study."""
+    from aspectlens.store.folder import read_manifest
+    from aspectlens.store.library import remember
+
     folder = study.expanduser().resolve()
     read_manifest(folder)
     remember(folder)
@@ -74,7 +77,7 @@ def _serve(port: int | None, browser: bool, start: str) -> None:
     with subprocess.Popen(command, env=environment) as server:
         try:
             while server.poll() is None and not _is_listening(port):
-                time.sleep(0.1)
+                time.sleep(0.02)
             if server.poll() is None:
                 address = f"http://{_HOST}:{port}"
                 typer.echo(f"AspectLens is running at {address}. Press Ctrl+C to stop it.")

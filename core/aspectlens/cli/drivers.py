@@ -12,7 +12,6 @@ from aspectlens.cli.output import check_unused, echo, save_csv
 from aspectlens.display.coverage import Coverage
 from aspectlens.display.prose import counted
 from aspectlens.features.adjustment.trend import FALLS, RISES, TOO_FEW
-from aspectlens.features.drivers.plots import Chart
 from aspectlens.features.filters.wording import filter_in_words
 from aspectlens.features.trends import early_and_late_texts, group_columns
 from aspectlens.store.coverage import coverage_of
@@ -27,6 +26,8 @@ _Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the whole 
 
 def drivers(study: Folder, themes: _Themes = False, search: _Search = "", out: _Out = None) -> None:
     """List the difference in rating that goes with each complaint and praise: an association."""
+    from aspectlens.features.drivers.plots import Chart  # Matplotlib would slow the help.
+
     opened, ids, coverage = _open(study, search, out)
     chart = Chart.of(view_of(opened), ids, themes)
     estimated = chart.table.dropna(subset="stars")

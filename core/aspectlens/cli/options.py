@@ -1,19 +1,21 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share.
+
+Starting the dashboard imports this module, so the core is imported only where it is used.
+"""
 
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from aspectlens.cli.output import echo
-from aspectlens.corpus import Corpus, read
-from aspectlens.corpus.reading import unread_files
-from aspectlens.models.device import using_device
-from aspectlens.store.folder import MANIFEST
-from aspectlens.study import Study, load
+
+if TYPE_CHECKING:
+    from aspectlens.corpus import Corpus
+    from aspectlens.study import Study
 
 _PANEL = "Reading files"
 
@@ -79,8 +81,10 @@ def reading_files(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def read_as_asked(files: list[Path], context: typer.Context) -> Corpus:
+def read_as_asked(files: list[Path], context: typer.Context) -> "Corpus":
     """Read with the running command's column, sheet, encoding and date options."""
+    from aspectlens.corpus.reading import read, unread_files
+
     corpus = read(*files, **{name: context.params[name] for name in _READING})
     # Said at once, since long work follows and not every command prints the report.
     for line in unread_files(corpus.report):
@@ -88,14 +92,20 @@ def read_as_asked(files: list[Path], context: typer.Context) -> Corpus:
     return corpus
 
 
-def study_among(files: list[Path]) -> Study | None:
+def study_among(files: list[Path]) -> "Study | None":
     """For a command that takes either files or one study's folder."""
+    from aspectlens.store.folder import MANIFEST
+    from aspectlens.study import load
+
     is_study = len(files) == 1 and (files[0].expanduser() / MANIFEST).is_file()
     return load(files[0]) if is_study else None
 
 
 def _use_for_the_command(context: typer.Context, device: str | None) -> None:
-    context.with_resource(using_device(device))
+    if device is not None:
+        from aspectlens.models.device import using_device
+
+        context.with_resource(using_device(device))
 
 
 Device = Annotated[

@@ -4,17 +4,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
 import typer
-from rich import progress as bars
-from rich.console import Console
 
 from aspectlens._util.errors import InputError
 from aspectlens._util.files import write_atomically
 from aspectlens._util.progress import Progress
-from aspectlens.display.coverage import Coverage
-from aspectlens.export.csv import to_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from aspectlens.display.coverage import Coverage
 
 
 def echo(message: str, *, err: bool = False) -> None:
@@ -33,7 +34,9 @@ def check_unused(out: Path | None) -> None:
         raise InputError(f"{out} exists. Remove it, or name a new file.")
 
 
-def save_csv(table: pd.DataFrame, out: Path | None, coverage: Coverage | None = None) -> None:
+def save_csv(table: "pd.DataFrame", out: Path | None, coverage: "Coverage | None" = None) -> None:
+    from aspectlens.export.csv import to_csv  # pandas would slow the dashboard's start.
+
     if out is not None:
         write_atomically(out.expanduser(), to_csv(coverage.stated_in(table) if coverage else table))
 
@@ -41,6 +44,9 @@ def save_csv(table: pd.DataFrame, out: Path | None, coverage: Coverage | None = 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Show a bar for each stage on standard error. A log gets a line at each tenth instead."""
+    from rich import progress as bars
+    from rich.console import Console
+
     console = Console(stderr=True)
     display = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),

@@ -69,6 +69,34 @@ def pico(
     echo_saved_lens(out)
 
 
+def vectors(
+    data: Annotated[Path, _TRIALS],
+    lens: Annotated[
+        str, typer.Option(metavar="NAME_OR_FILE", help="pico, or a lens from `aspectlens train`.")
+    ] = "pico",
+    out: LensFile = Path("pico.safetensors"),
+    epochs: Epochs = 16,
+    seed: Seed = 0,
+    limit: Limit = None,
+) -> None:
+    """Repeat only the last stage of pico's training. The highlights stay exactly the same."""
+    from aspectlens.lenses import model_of
+    from aspectlens.lenses.trained import TrainedLens
+    from aspectlens.recipes.pico import with_new_vectors
+
+    check_weights_name(out, "lens")
+    if not isinstance(model := model_of(lens), TrainedLens):
+        raise InputError(
+            f"{lens} is not a gated CNN. Name pico, or a lens from `aspectlens train`."
+        )
+    with progress_bar() as progress:
+        trained = with_new_vectors(
+            model, data, epochs=epochs, seed=seed, limit=limit, progress=progress
+        )
+    trained.save(out)
+    echo_saved_lens(out)
+
+
 def paper(
     data: Annotated[Path, _TRIALS],
     out: LensFile = Path("paper.safetensors"),
@@ -212,7 +240,10 @@ def summarizer(
     steps: Annotated[int, typer.Option(min=1, help="Updates, each from four passages.")] = 40,
     seed: Seed = 0,
 ) -> None:
-    """Adapt a model that writes summaries to your texts, by gap sentences. It needs no labels."""
+    """Adapt a model that writes summaries to your texts, by gap sentences. It needs no labels.
+
+    In tests on reviews this did not give better summaries: with the defaults, ROUGE fell.
+    """
     from aspectlens.features.abstractive.gap_training import train_summarizer
 
     corpus = options.read_as_asked(files, context)
@@ -228,7 +259,9 @@ def summarizer(
         )
     echo(
         f"Loss on texts kept out of training: {done.loss_before:.2f} before, "
-        f"{done.loss_after:.2f} after. Lower is better.\n"
+        f"{done.loss_after:.2f} after.\n"
+        "A lower loss does not mean better summaries: in tests on reviews, ROUGE fell. "
+        "Compare the summaries with those of the model that you started from.\n"
         f'Saved. To use it: aspectlens summarize FILE --written --model "{out}"'
     )
 
@@ -276,6 +309,7 @@ def language_model(
 
 app.callback(invoke_without_command=True)(pico)
 app.command()(lens)
+app.command()(vectors)
 app.command()(paper)
 app.command()(summarizer)
 app.command()(connectives)

@@ -280,6 +280,6 @@ def _topics(study: Study) -> Iterator[str]:
     yield (
         f"We found {len(topics)} topics in the {read} with a variational neural topic model, after "
         f"Miao et al. (2017), which was fitted to {counted(topics.fitted_on, 'text')} and guided "
-        f"by k-means clusters of their {encoder_name(topics)} vectors (seed {topics.seed}). "
+        f"by clusters of their {encoder_name(topics)} vectors (seed {topics.seed}). "
         "Each text was counted under its heaviest topic."
     )

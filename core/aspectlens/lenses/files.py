@@ -13,6 +13,7 @@ DAMAGED = (
     "The lens file is damaged: its weights do not fit its description. "
     "Get a fresh copy, or train it again."
 )
+TOO_NEW = "The lens was saved by a newer version of AspectLens. Upgrade AspectLens to use it."
 
 
 def is_safetensors(content: bytes) -> bool:
@@ -32,9 +33,7 @@ def read_header(content: bytes) -> dict[str, Any]:
             "or a file that `aspectlens train` wrote."
         ) from error
     if version > FORMATS.get(str(header.get("kind")), -1):
-        raise InputError(
-            "The lens was saved by a newer version of AspectLens. Upgrade AspectLens to use it."
-        )
+        raise InputError(TOO_NEW)
     return header
 
 

@@ -1,16 +1,16 @@
 """A lens whose gates come from a trained gated CNN."""
 
-import copy
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import safetensors.torch
+import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError
-from torch import Tensor
 
+from aspectlens._util.arrays import Floats
 from aspectlens._util.errors import InputError
 from aspectlens._util.progress import Progress
 from aspectlens.lenses.annotations import Annotations
@@ -18,13 +18,14 @@ from aspectlens.lenses.files import DAMAGED, pack, read_header
 from aspectlens.lenses.protocol import LensInfo, LensModel, check_aspect_names
 from aspectlens.models import GateHook
 from aspectlens.models.device import best_device, device_guard
-from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import GatedCNN, Shape
-from aspectlens.models.inference import predict_records
 from aspectlens.models.int8.gated_cnn import Int8GatedCNN
 from aspectlens.models.pieces import PieceTable, load_table_for_lens
 from aspectlens.models.pretrained import Pretrained
-from aspectlens.text.words import split_words
+from aspectlens.models.shape import Shape, Weights
+from aspectlens.text.words import Words, split_words
+
+if TYPE_CHECKING:
+    from aspectlens.models.gated_cnn import GatedCNN
 
 
 @dataclass(frozen=True)
@@ -40,32 +41,33 @@ class Card:
 
 
 class TrainedLens(LensModel):
-    """A gated CNN and its thresholds, loaded from the bytes of a lens file."""
+    """A gated CNN and its thresholds, loaded from the bytes of a lens file.
+
+    Only training and a GPU need PyTorch, which takes longer to load than a thousand texts to read.
+    """
 
     def __init__(self, content: bytes) -> None:
         self._content = content
         header = read_header(content)
         try:
-            self._card, shape = Card(**header["card"]), Shape(**header["shape"])
-            weights = safetensors.torch.load(content)
-            _check_header(self._card, shape, weights)
-            self._network = GatedCNN(shape)
-            self._network.load_state_dict(weights)
-        except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+            self._card, self._shape = Card(**header["card"]), Shape(**header["shape"])
+            stored = safetensors.numpy.load(content)
+            self._weights = {name: one.astype(np.float32) for name, one in stored.items()}
+            _check_header(self._card, self._shape, self._weights)
+        except (KeyError, TypeError, ValueError, SafetensorError) as error:
             raise InputError(DAMAGED) from error
         check_aspect_names(self._card.aspects, trained=True)
-        self._network.eval()
 
     @classmethod
-    def from_network(cls, network: GatedCNN, card: Card) -> Self:
+    def from_network(cls, network: "GatedCNN", card: Card) -> Self:
         shape = asdict(network.shape)
         return cls(pack(network.state_dict(), "trained", card=asdict(card), shape=shape))
 
-    def for_training(self, dropout: float) -> tuple[GatedCNN, Card]:
+    def for_training(self, dropout: float) -> tuple["GatedCNN", Card]:
         """A copy of the network that can be trained further, and the card."""
-        network = GatedCNN(self._network.shape, dropout)
-        network.load_state_dict(self._network.state_dict())
-        return network.eval(), self._card
+        from aspectlens.models.gated_cnn import GatedCNN
+
+        return GatedCNN.from_weights(self._shape, self._weights, dropout), self._card
 
     @cached_property
     def info(self) -> LensInfo:
@@ -96,13 +98,8 @@ class TrainedLens(LensModel):
         self, titles: Sequence[str], texts: Sequence[str], gate_hook: GateHook | None = None
     ) -> Annotations:
         words = split_words(titles, texts)
-        if best_device() == "cpu":
-            gates, vectors = self._on_cpu.predict(words, gate_hook)
-        else:
-            features = Features(words, self._table())
-            with device_guard():
-                tensors = predict_records(self._on_gpu, features, gate_hook, half=True)
-            gates, vectors = map(Tensor.numpy, tensors)
+        run = self._on_cpu.predict if best_device() == "cpu" else self._predict_on_gpu
+        gates, vectors = run(words, gate_hook)
         return Annotations.from_gates(words, gates, vectors, self._card.thresholds)
 
     def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
@@ -114,24 +111,29 @@ class TrainedLens(LensModel):
 
     @cached_property
     def _on_cpu(self) -> Int8GatedCNN:
-        return Int8GatedCNN(self._network, self._table())
+        return Int8GatedCNN(self._shape, self._weights, self._table())
 
     @cached_property
-    def _on_gpu(self) -> GatedCNN:
-        """A copy, because a later call or a forked process may need the weights on the CPU."""
-        return copy.deepcopy(self._network).to(best_device())
+    def _on_gpu(self) -> "GatedCNN":
+        return self.for_training(dropout=0)[0].to(best_device())
+
+    def _predict_on_gpu(self, words: Words, gate_hook: GateHook | None) -> tuple[Floats, Floats]:
+        from aspectlens.models.features import Features
+        from aspectlens.models.inference import predict_records
+
+        features = Features(words, self._table())
+        with device_guard():
+            gates, vectors = predict_records(self._on_gpu, features, gate_hook, half=True)
+        return gates.numpy(), vectors.numpy()
 
     def _table(self) -> PieceTable:
         model = Pretrained(self._card.model, self._card.revision)
-        return load_table_for_lens(model, self._network.shape.table_width, self._card.name)
+        return load_table_for_lens(model, self._shape.table_width, self._card.name)
 
 
-def _check_header(card: Card, shape: Shape, weights: dict[str, Tensor]) -> None:
-    """Raise ValueError for what would otherwise fail in mid-analysis, or fill the memory."""
+def _check_header(card: Card, shape: Shape, weights: Weights) -> None:
+    """Raise ValueError for what would otherwise fail in mid-analysis."""
     dilations = [*shape.local_dilations, *shape.final_dilations]
-    fewest_weights = (
-        shape.width**2 * len(dilations) + (shape.table_width + shape.width) * shape.vector_width
-    )
     if not (
         isinstance(card.aspects, list)
         and len(card.aspects) == len(card.thresholds) == shape.aspects
@@ -140,7 +142,7 @@ def _check_header(card: Card, shape: Shape, weights: dict[str, Tensor]) -> None:
         and isinstance(card.training, dict)
         and isinstance(card.training.get("notes", []), list)
         and all(isinstance(dilation, int) and dilation > 0 for dilation in dilations)
-        and fewest_weights <= sum(tensor.numel() for tensor in weights.values())
-        and all(tensor.isfinite().all() for tensor in weights.values())
+        and {name: one.shape for name, one in weights.items()} == shape.weight_shapes()
+        and all(np.isfinite(one).all() for one in weights.values())
     ):
         raise ValueError("The header or the weights are impossible.")

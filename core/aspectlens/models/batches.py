@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 
 from aspectlens._util.threads import prefetch
-from aspectlens.models.device import USE_THE_CPU, DeviceError, is_out_of_gpu_memory
+from aspectlens.models.device import (
+    USE_THE_CPU,
+    DeviceError,
+    cpu_threads,
+    free_gpu_memory,
+    is_out_of_gpu_memory,
+)
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -47,20 +52,18 @@ class Batches:
                 continue
             # The exception keeps the failed batch's tensors alive, so this is outside its handler.
             self.size = int(totals[end] - totals[first]) // 2
-            torch.cuda.empty_cache()
-            if torch.backends.mps.is_available():
-                torch.mps.empty_cache()
+            free_gpu_memory()
 
 
 def in_threads(
     work: Callable[[Item], T], items: Iterable[Item], *, lead: int | None = None
 ) -> Iterator[T]:
-    """`map` on as many threads as PyTorch is set to use. `work` should itself use only one.
+    """`map` on `cpu_threads()` threads. `work` should itself use only one.
 
     Unlike OpenMP's threads, these do not spin while they wait, so one busy core does not stall the
     others. `lead` is how many items may be pending at once.
     """
-    threads = torch.get_num_threads()
+    threads = cpu_threads()
     pool = ThreadPoolExecutor(threads)
     try:
         started = (pool.submit(work, item) for item in items)

@@ -1,18 +1,21 @@
 """Choose where models run, and guard the work that runs there."""
 
+import ctypes
 import os
 import re
 import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
+from pathlib import Path
 
 from aspectlens._util.errors import InputError
 
 DEVICE_VARIABLE = "ASPECTLENS_DEVICE"
 USE_THE_CPU = f"use the CPU, with `aspectlens --device cpu` or {DEVICE_VARIABLE}=cpu"
+_THREADS_VARIABLE = "OMP_NUM_THREADS"
 _LABELS = {"cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)", "cpu": "CPU"}
 
 # PyTorch raises a RuntimeError for each of these, and only some have a class of their own.
@@ -35,12 +38,12 @@ def best_device() -> str:
         return _checked(wanted, DEVICE_VARIABLE)
     if note := fallback_note():
         _warn_once(note)
-    return "cuda" if "cuda" in _present() and not note else "cpu"
+    return "cuda" if _has_cuda() and not note else "cpu"
 
 
 def fallback_note() -> str:
     """Why models run on the CPU although there is a CUDA card and nobody chose. Usually ""."""
-    if os.environ.get(DEVICE_VARIABLE) or "cuda" not in _present() or not _cuda_failure():
+    if os.environ.get(DEVICE_VARIABLE) or not _has_cuda() or not _cuda_failure():
         return ""
     return (
         f"PyTorch cannot use this machine's GPU ({_cuda_failure()}), so models run on the CPU. "
@@ -82,6 +85,22 @@ def is_out_of_gpu_memory(error: RuntimeError) -> bool:
     return bool(_GPU_MEMORY.search(str(error)))
 
 
+def free_gpu_memory() -> None:
+    import torch
+
+    torch.cuda.empty_cache()
+    if torch.backends.mps.is_available():
+        torch.mps.empty_cache()
+
+
+def cpu_threads() -> int:
+    """How many threads a model may use: PyTorch's setting or, until it is loaded, its default."""
+    if setting := getattr(sys.modules.get("torch"), "get_num_threads", None):
+        return int(setting())
+    wanted = os.environ.get(_THREADS_VARIABLE, "")
+    return int(wanted) if wanted.isdecimal() and int(wanted) else _physical_cores()
+
+
 @cache
 def prepare_for_forks() -> None:
     """From now on, a forked copy of this process runs models on one thread of the CPU.
@@ -98,7 +117,7 @@ def device_label(device: str) -> str:
 
 
 def _use_one_cpu_thread() -> None:
-    os.environ[DEVICE_VARIABLE] = "cpu"
+    os.environ[DEVICE_VARIABLE], os.environ[_THREADS_VARIABLE] = "cpu", "1"
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
 
@@ -126,6 +145,28 @@ def _checked(wanted: str, setting: str) -> str:
             f"({_cuda_failure()}). Choose cpu, or install a build of PyTorch that supports it."
         )
     return device
+
+
+@cache
+def _physical_cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count(only_physical_cores=True))
+
+
+def _has_cuda() -> bool:
+    """Loading PyTorch takes seconds, so it is not loaded just to ask where there is no driver."""
+    return ("torch" in sys.modules or _has_gpu_driver()) and "cuda" in _present()
+
+
+@cache
+def _has_gpu_driver() -> bool:
+    """Whether NVIDIA's driver or AMD's is here. PyTorch calls the cards of both "cuda"."""
+    for library in ("libcuda.so.1", "nvcuda.dll", "amdhip64_6.dll", "amdhip64_7.dll"):
+        with suppress(OSError):
+            ctypes.CDLL(library)
+            return True
+    return any(Path(file).exists() for file in ("/dev/kfd", "/dev/dxg"))  # ROCm on Linux and WSL
 
 
 @cache

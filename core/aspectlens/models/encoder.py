@@ -11,26 +11,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from aspectlens._util.arrays import Indices
 from aspectlens._util.errors import InputError
-from aspectlens.models.batches import Batches, in_threads
+from aspectlens.models.batches import in_threads
 from aspectlens.models.device import DeviceError, best_device, device_guard
 from aspectlens.models.int8.encoder import Int8Bert, is_plain_bert
 from aspectlens.models.pieces import load_tokenizer
 from aspectlens.models.pretrained import Pretrained
 from aspectlens.text.words import Words
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from aspectlens.models.torch_encoder import TorchEncoder
+
 _WINDOW = 126  # pieces, without the special tokens at each end
 _DOCUMENTS_AT_ONCE = 64
-_CPU_BATCH_PIECES = 8_192
-_GPU_BATCH_PIECES = 32_768
 
 _loading = threading.Lock()
 
@@ -55,11 +56,7 @@ class Encoder:
             self._tokenizer = load_tokenizer(model)
             self._window = min(_WINDOW, config.get("max_position_embeddings", 512) - 4)
             self._prefix, self._suffix = self._special_tokens()
-            self._layers = (
-                Int8Bert(folder, config, depth)
-                if device == "cpu" and is_plain_bert(config)
-                else TorchEncoder(folder, device, depth)
-            )
+            self._layers = _load_layers(folder, config, depth, device)
 
     @cached_property
     def width(self) -> int:
@@ -138,52 +135,14 @@ class Encoder:
             ) from error
 
 
-class TorchEncoder:
-    """Runs a model through `transformers`: on a GPU, or if `Int8Bert` lacks its architecture."""
+def _load_layers(
+    folder: Path, config: dict[str, Any], depth: int | None, device: str
+) -> "Int8Bert | TorchEncoder":
+    if device == "cpu" and is_plain_bert(config):
+        return Int8Bert(folder, config, depth)
+    from aspectlens.models.torch_encoder import TorchEncoder
 
-    def __init__(self, folder: Path, device: str, depth: int | None = None) -> None:
-        from transformers import AutoModel
-
-        self._device = device
-        self._depth = depth
-        self._batches = Batches(_CPU_BATCH_PIECES if device == "cpu" else _GPU_BATCH_PIECES)
-        self._lock = threading.Lock()
-        model = AutoModel.from_pretrained(
-            folder,
-            dtype=torch.float32 if device == "cpu" else torch.float16,
-            use_safetensors=True,
-            trust_remote_code=False,
-            use_kernels=False,  # By default, it may download code for a GPU from the hub.
-            attn_implementation=None,  # The config could name such code too.
-        )
-        with device_guard():
-            self._model = model.to(device).eval()
-
-    @device_guard()
-    def run(self, windows: list[list[int]]) -> NDArray[np.float16]:
-        """The windows' states end to end, shape (pieces, width)."""
-        order = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
-        ordered = [windows[at] for at in order]
-        batches = self._batches.run(
-            [len(window) for window in ordered], lambda part: self._run_batch(ordered[part])
-        )
-        states = dict(zip(order, chain.from_iterable(batches), strict=True))
-        return np.concatenate([states[at] for at in range(len(windows))])
-
-    def _run_batch(self, windows: list[list[int]]) -> list[NDArray[np.float16]]:
-        lengths = torch.tensor([len(window) for window in windows])
-        mask = torch.arange(int(lengths.max())) < lengths[:, None]
-        ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
-        ids[mask] = torch.tensor([piece for window in windows for piece in window])
-        with self._lock, torch.inference_mode():
-            output = self._model(
-                input_ids=ids.to(self._device),
-                attention_mask=mask.long().to(self._device),
-                output_hidden_states=self._depth is not None,
-            )
-        states = output.hidden_states[self._depth] if self._depth else output.last_hidden_state
-        unpadded = states[mask.to(self._device)].half().cpu().numpy()
-        return np.split(unpadded, lengths.cumsum(0)[:-1].numpy())
+    return TorchEncoder(folder, device, depth)
 
 
 def load_encoder(model: Pretrained, depth: int | None = None) -> Encoder:
@@ -208,8 +167,10 @@ def _load(model: Pretrained, depth: int | None, device: str) -> Encoder:
 
 def teacher_states(
     model: Pretrained, titles: Sequence[str], texts: Sequence[str], words: Words
-) -> Iterator[Tensor]:
+) -> Iterator["Tensor"]:
     """Per record, each word's mean state for a gated CNN to learn from, shape (words, width)."""
+    import torch
+
     joined = ([f"{title}\n{text}"] for title, text in zip(titles, texts, strict=True))
     for row, pieces in enumerate(load_encoder(model).encode(joined)):
         record = slice(words.bounds[row], words.bounds[row + 1])

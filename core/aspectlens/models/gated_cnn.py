@@ -6,29 +6,21 @@ that of the whole record. And the vectors are distilled from a transformer, whic
 and diseases belong together.
 """
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aspectlens.models.features import CONTEXT_FEATURES, SPELLING_BUCKETS, Batch, Forms
-
-# Above 1, so that the many words with low gates do not outweigh the few that matter.
-GATE_POWER = 1.5
-LEAST_WEIGHT = 1e-9  # so that a record with no gate open still has a vector
-
-
-@dataclass(frozen=True)
-class Shape:
-    """The sizes of a gated CNN. Lens files store these fields by name."""
-
-    aspects: int
-    table_width: int
-    width: int = 128
-    vector_width: int = 128
-    local_dilations: tuple[int, ...] = (1, 2, 4, 8)
-    final_dilations: tuple[int, ...] = (1, 2)
+from aspectlens._util.arrays import Floats
+from aspectlens.models.features import Batch, Forms
+from aspectlens.models.shape import (
+    GATE_FORMS,
+    GATE_POWER,
+    LEAST_WEIGHT,
+    VECTOR_FORMS,
+    Shape,
+    Weights,
+)
+from aspectlens.models.word_features import CONTEXT_FEATURES, SPELLING_BUCKETS
 
 
 class GatedCNN(nn.Module):
@@ -39,6 +31,12 @@ class GatedCNN(nn.Module):
         self.shape = shape
         self.gates = GateNetwork(shape, dropout)
         self.vectors = VectorHead(shape, dropout / 2)
+
+    @classmethod
+    def from_weights(cls, shape: Shape, weights: Weights, dropout: float = 0.0) -> "GatedCNN":
+        network = cls(shape, dropout)
+        network.load_state_dict({name: torch.from_numpy(one) for name, one in weights.items()})
+        return network.eval()
 
     @property
     def device(self) -> torch.device:
@@ -52,7 +50,7 @@ class GateNetwork(nn.Module):
         super().__init__()
         width = shape.width
         self.word_dropout = dropout / 2
-        self.forms = FormEncoder(shape.table_width, 32, 192, width, dropout)
+        self.forms = FormEncoder(shape.table_width, *GATE_FORMS, width, dropout)
         self.context = nn.Linear(CONTEXT_FEATURES, width)
         self.local = nn.ModuleList(Block(width, d, dropout) for d in shape.local_dilations)
         self.recall_norm = nn.LayerNorm(width)
@@ -84,13 +82,17 @@ class VectorHead(nn.Module):
 
     def __init__(self, shape: Shape, dropout: float) -> None:
         super().__init__()
-        self.forms = FormEncoder(shape.table_width, 64, 512, shape.vector_width, dropout)
+        self.forms = FormEncoder(shape.table_width, *VECTOR_FORMS, shape.vector_width, dropout)
         self.from_state = nn.Linear(shape.width, shape.vector_width, bias=False)
         self.offsets = nn.Parameter(torch.zeros(shape.aspects, shape.vector_width))
 
     def forward(self, pooled_embeddings: Tensor, pooled_states: Tensor) -> Tensor:
         vectors: Tensor = pooled_embeddings + self.from_state(pooled_states) + self.offsets
         return vectors
+
+
+def weights_of(module: nn.Module) -> dict[str, Floats]:
+    return {name: one.cpu().numpy().copy() for name, one in module.state_dict().items()}
 
 
 def pooling_weights(gates: Tensor, batch: Batch) -> Tensor:

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 
 import numpy as np
-import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from scipy import sparse
 from tokenizers import Tokenizer
-from torch import Tensor
-from torch.nn import functional
 
+from aspectlens._util.arrays import Floats
 from aspectlens._util.errors import InputError
+from aspectlens.models.checkpoint import Checkpoint
 from aspectlens.models.pretrained import Pretrained
+from aspectlens.models.shape import NORM_EPSILON
 
 
 @dataclass(frozen=True)
@@ -22,28 +21,31 @@ class PieceTable:
     """A model's tokenizer and its normalised input embeddings."""
 
     tokenizer: Tokenizer
-    rows: Tensor  # (pieces, width), each with mean 0 and variance 1
+    rows: Floats  # (pieces, width), each with mean 0 and variance 1
 
     @property
     def width(self) -> int:
-        return self.rows.shape[1]
+        return int(self.rows.shape[1])
 
-    def embed(self, forms: Sequence[str]) -> tuple[Tensor, Tensor]:
+    def embed(self, forms: Sequence[str]) -> tuple[Floats, Floats]:
         """Per word, the mean of its pieces and its last piece, each of shape (words, width).
 
         The last piece carries endings such as "-pril" that mark a drug never seen before.
         """
-        encodings = self.tokenizer.encode_batch_fast(list(forms), add_special_tokens=False)
-        pieces = [encoding.ids or [0] for encoding in encodings]
-        flat = np.fromiter(chain.from_iterable(pieces), dtype=np.int64)
-        bounds = np.cumsum([0, *map(len, pieces)])
-        # This uses SciPy, because PyTorch's threads would compete with those that call this.
-        rows = self.rows.numpy()
+        # As one text, because an encoding for each word costs more than finding its pieces.
+        (text,) = self.tokenizer.encode_batch(
+            [list(forms)], is_pretokenized=True, add_special_tokens=False
+        )
+        counts = np.bincount(np.array(text.word_ids, dtype=np.intp), minlength=len(forms))
+        # A word without pieces, such as a lone accent, gets piece 0.
+        flat = np.insert(np.array(text.ids, dtype=np.intp), counts.cumsum()[counts == 0], 0)
+        bounds = np.concatenate([[0], np.maximum(counts, 1).cumsum()])
+        rows = self.rows
         bags = sparse.csr_array(
-            (np.ones(len(flat), dtype=np.float32), flat, bounds), shape=(len(pieces), len(rows))
+            (np.ones(len(flat), dtype=np.float32), flat, bounds), shape=(len(forms), len(rows))
         )
         means = bags @ rows / np.diff(bounds).astype(np.float32)[:, None]
-        return torch.from_numpy(means), torch.from_numpy(rows[flat[bounds[1:] - 1]])
+        return means, rows[flat[bounds[1:] - 1]]
 
 
 def load_tokenizer(model: Pretrained) -> Tokenizer:
@@ -57,16 +59,16 @@ def load_tokenizer(model: Pretrained) -> Tokenizer:
 def load_piece_table(model: Pretrained) -> PieceTable:
     path = model.folder() / "model.safetensors"
     try:
-        with safe_open(path, framework="pt") as weights:
-            names = weights.keys()
-            name = next(name for name in names if name.endswith("word_embeddings.weight"))
-            rows = weights.get_tensor(name).float()
+        weights = Checkpoint(path)
+        stored = weights[next(name for name in weights if name.endswith("word_embeddings.weight"))]
     except (SafetensorError, StopIteration) as error:
         raise InputError(
             f"{path} is damaged or holds no word-piece table. "
             "Download it again, or name a BERT-like model."
         ) from error
-    return PieceTable(load_tokenizer(model), functional.layer_norm(rows, rows.shape[1:]))
+    rows = stored - stored.mean(axis=1, keepdims=True)
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1] + NORM_EPSILON)[:, None]
+    return PieceTable(load_tokenizer(model), rows)
 
 
 def load_table_for_lens(model: Pretrained, width: int, lens_name: str) -> PieceTable:

@@ -24,13 +24,21 @@ class Pretrained:
             candidates.append(Path(root).expanduser() / Path(self.name).name)
         local = next((folder for folder in candidates if folder.is_dir()), None)
         if local is None:
-            return self._download()
+            return self._snapshot() or self._download()
         if missing := [name for name in _FILES if not (local / name).is_file()]:
             raise InputError(
                 f"The model folder {local} lacks {', '.join(missing)}. "
                 f"It needs {', '.join(_FILES)}: copy them from the model's page."
             )
         return local
+
+    def _snapshot(self) -> Path | None:
+        """The pinned commit in the hub's cache, found without importing the hub's slow client."""
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        repository = Path(HF_HUB_CACHE, f"models--{self.name.replace('/', '--')}")
+        folder = repository / "snapshots" / (self.revision or "")
+        return folder if self.revision and all((folder / n).is_file() for n in _FILES) else None
 
     def _download(self) -> Path:
         from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache

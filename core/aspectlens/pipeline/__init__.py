@@ -19,7 +19,7 @@ from aspectlens.pipeline.cluster import Cluster
 from aspectlens.pipeline.rereading import outdated_rows, predict_rows, with_rows, without_points
 from aspectlens.store.maps import extended_maps
 from aspectlens.store.state import Addition, AnalysisSpec, StudyState, fingerprint, join_shards
-from aspectlens.text.language import NOTABLE_SHARE, share_not_english, texts_or_titles
+from aspectlens.text.language import notable_share_not_english, texts_or_titles
 
 SHARD_SIZE = 500
 _READING = "Reading the texts"
@@ -156,8 +156,8 @@ def language_note(spec: AnalysisSpec) -> str | None:
     """A warning if the lens reads English and many of the texts do not look English."""
     if not spec.lens.english_only:
         return None
-    share = share_not_english(texts_or_titles(*originals(spec.corpus)))
-    if share < NOTABLE_SHARE:
+    share = notable_share_not_english(texts_or_titles(*originals(spec.corpus)))
+    if not share:
         return None
     return (
         f"About {share:.0%} of the texts do not look English, and the {spec.lens.name} lens reads "

@@ -268,7 +268,7 @@ def _same_length_batches(lengths: Indices, size: int, order: Indices) -> list[In
 
 def fit_spelling_map(words: list[str]) -> Tensor:
     """Regress the whole model's embedding of a word on its row in the word-piece table."""
-    rows = load_piece_table(MINILM).embed(words)[0].numpy()
+    rows = load_piece_table(MINILM).embed(words)[0]
     return torch.from_numpy(Ridge(300).fit(rows, mean_states(MINILM, words)).coef_.T.copy())
 
 

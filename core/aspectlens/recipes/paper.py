@@ -12,18 +12,15 @@ from torch.optim.lr_scheduler import LambdaLR
 from aspectlens._util.errors import InputError
 from aspectlens._util.progress import Progress
 from aspectlens.lenses.sentences import Card, SentenceLens
-from aspectlens.lenses.sentences.roles import (
-    ASPECTS,
-    UNKNOWN,
-    RoleNetwork,
-    find_sentences,
-    sentence_pieces,
-)
+from aspectlens.lenses.sentences.network import sentence_pieces
+from aspectlens.lenses.sentences.roles import ASPECTS, UNKNOWN, find_sentences
 from aspectlens.models.device import best_device, device_guard
+from aspectlens.models.gated_cnn import weights_of
 from aspectlens.models.pieces import PieceTable, load_piece_table
 from aspectlens.models.pretrained import MINILM
 from aspectlens.models.training import train_step
 from aspectlens.recipes import data_set_file, read_data_set
+from aspectlens.recipes.role_network import RoleNetwork
 
 _TRAIN, _MORE_TRIALS, _DEV = "ebm-nlp/train", "evidence-inference/trials", "ebm-nlp/dev"
 _OTHER_FIELDS = Path(__file__).with_name("other-fields.txt")
@@ -58,7 +55,7 @@ def train_paper(
         "dev_accuracy": round(_accuracy(network, dev, table), 3),
     }
     card = Card("paper", MINILM.name, MINILM.revision, training)
-    return SentenceLens.from_weights(network.state_dict(), card)
+    return SentenceLens.from_weights(weights_of(network), card)
 
 
 def _fit(
@@ -82,7 +79,7 @@ def _fit(
     for step in range(steps):
         batch = [_vary_layout(one, by_aspect, rng) for one in rng.choices(trials, k=_BATCH)]
         noisy = [[_with_random_pieces(pieces, table) for pieces, _ in one] for one in batch]
-        logits = network(table.rows, noisy)
+        logits = network(torch.from_numpy(table.rows), noisy)
         loss = functional.cross_entropy(logits, _aspects(batch).to(logits.device))
         train_step(loss, optimizer, schedule)
         progress("Training the gates", step + 1, steps)
@@ -112,7 +109,9 @@ def _with_random_pieces(pieces: Tensor, table: PieceTable) -> Tensor:
 
 @torch.no_grad()
 def _accuracy(network: RoleNetwork, abstracts: list[Abstract], table: PieceTable) -> float:
-    logits = network(table.rows, [[pieces for pieces, _ in one] for one in abstracts])
+    logits = network(
+        torch.from_numpy(table.rows), [[pieces for pieces, _ in one] for one in abstracts]
+    )
     return float((logits.argmax(dim=1).cpu() == _aspects(abstracts)).float().mean())
 
 
@@ -140,5 +139,7 @@ def _labelled(texts: Sequence[str], table: PieceTable) -> list[Abstract]:
         if UNKNOWN not in aspects and aspects >= set(range(len(ASPECTS))):
             kept = [sentence for sentence in sentences if sentence.aspect >= 0]
             pieces = sentence_pieces(table, [text[start:end] for start, end, _ in kept])
-            abstracts.append([(p, one.aspect) for p, one in zip(pieces, kept, strict=True)])
+            abstracts.append(
+                [(torch.tensor(ids), one.aspect) for ids, one in zip(pieces, kept, strict=True)]
+            )
     return abstracts

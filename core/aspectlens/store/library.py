@@ -25,8 +25,6 @@ from aspectlens.store.updates import update_name
 from aspectlens.store.versions import number_of
 
 HOME_VARIABLE = "ASPECTLENS_HOME"
-# The command tells the dashboard in this variable what to open first: "demo" or a study's folder.
-START_VARIABLE = "ASPECTLENS_START"
 LONGEST_NAME = 200
 
 

@@ -1,4 +1,4 @@
-"""Split a text into sentences with spaCy's rule-based tokenizer, which needs no model.
+"""Split a text into sentences by the rules of spaCy's tokenizer and sentencizer.
 
 The tokenizer is slow, but it treats each chunk between spaces on its own. So only the chunks
 around a possible sentence end are tokenised, and their tokens are cached. Our own rules then
@@ -6,15 +6,13 @@ add the ends that it misses: in text typed without spaces or stops, and after a 
 """
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import TYPE_CHECKING
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from aspectlens.text.lines import statement_lines
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from aspectlens.text.tokens import load_tokenizer
 
 # A full stop after one of these ends no sentence.
 _ABBREVIATIONS = frozenset(
@@ -156,8 +154,16 @@ def _tokens_after_stops(block: str) -> Iterator[int]:
 @lru_cache(maxsize=50_000)
 def _tokens(chunk: str) -> tuple[tuple[int, bool, bool], ...]:
     """Each token's offset, whether it is a stop, and whether it is punctuation."""
-    tokenizer, stops = _rules()
-    return tuple((token.idx, token.text in stops, token.is_punct) for token in tokenizer(chunk))
+    tokenizer = load_tokenizer()
+    tokens = tokenizer(chunk)
+    return tuple(
+        (offset, token in tokenizer.stops, _is_punctuation(token))
+        for offset, token in zip(accumulate(map(len, tokens), initial=0), tokens, strict=False)
+    )
+
+
+def _is_punctuation(token: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in token)
 
 
 def _with_opening_marks(block: str, start: int) -> int:
@@ -178,11 +184,3 @@ def _follows_abbreviation(block: str, start: int) -> bool:
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     part = text[start:end]
     return end - len(part.lstrip()), start + len(part.rstrip())
-
-
-@cache
-def _rules() -> tuple[Callable[[str], "Doc"], frozenset[str]]:
-    import spacy
-    from spacy.pipeline import Sentencizer
-
-    return spacy.blank("en").tokenizer, frozenset(Sentencizer.default_punct_chars)

@@ -9,8 +9,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-import snowballstemmer
-
 from aspectlens.text.words import find_words
 
 _FUNCTION_WORDS = """
@@ -64,6 +62,8 @@ def content_words(phrases: Iterable[str]) -> set[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    import snowballstemmer  # It loads the stemmers of thirty languages.
+
     # A stemmer has state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word.lower()))
 

@@ -8,6 +8,7 @@ import pandas as pd
 from aspectlens.corpus.describe import headline
 from aspectlens.display.html import as_html, button, columns
 from aspectlens.display.prose import counted
+from aspectlens.features.topics.model import term_pattern
 
 _TYPICAL_LENGTH = 150
 
@@ -76,7 +77,9 @@ def _chips(terms: str) -> str:
 
 
 def _with_bold(text: str, terms: Collection[str]) -> str:
+    patterns = [term_pattern(term) for term in sorted(filter(None, terms), key=len, reverse=True)]
+    parts = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE) if patterns else [text]
     return "".join(
-        f"<b>{as_html(part)}</b>" if part and part.lower() in terms else as_html(part)
-        for part in re.split(r"(\w+)", text)
+        f"<b>{as_html(part)}</b>" if place % 2 else as_html(part)
+        for place, part in enumerate(parts)
     )

@@ -167,6 +167,7 @@ def test_the_command_trains_the_same_model_from_the_same_seed(tmp_path, reviews_
     weights = [(tmp_path / name / "model.safetensors").read_bytes() for name in "ab"]
     assert record["loss_after"] < record["loss_before"]
     assert f"{record['loss_after']:.2f} after" in first.stdout
+    assert "does not mean better summaries" in first.stdout
     assert weights[0] == weights[1]
     assert "is in use" in str(again.exception)
 

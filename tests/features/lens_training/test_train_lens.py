@@ -14,7 +14,7 @@ from aspectlens.figures.printed import render
 from aspectlens.lenses import model_of
 from aspectlens.lenses.files import read_header
 from aspectlens.text.words import split_words
-from benchmarks.pico import text_auc
+from benchmarks.neighbors import text_auc
 
 ASPECTS = ["food", "service"]
 

@@ -17,10 +17,10 @@ from aspectlens.features.lens_training.triplets import (
     triplet_loss,
 )
 from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import Shape
 from aspectlens.models.inference import predict_records
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
+from aspectlens.models.shape import Shape
 from aspectlens.text.words import split_words
 
 

@@ -1,18 +1,20 @@
 import json
+from types import SimpleNamespace
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import aspectlens as al
 from aspectlens.store.library import key_of
-from pages.shared import heat_maps, joint_topics, widgets, work
+from pages.shared import work
 from tests.paths import ROOT
 
 APP = ROOT / "app.py"
 
 
 class Screen:
-    """A page. AppTest cannot click inside a component, so this stands in for `clickable`."""
+    """A page. AppTest cannot click inside a component, so this stands in for one."""
 
     def __init__(self, study, folder, page):
         study.save(folder)
@@ -24,9 +26,9 @@ class Screen:
         self.app.switch_page(f"pages/{self.page}.py").run()
         return self
 
-    def clickable(self, html, *, key):
-        self.html[key] = html
-        return self.clicks.pop(key, ("", ""))
+    def mount(self, data, key, **_):
+        self.html[key] = data
+        return SimpleNamespace(clicked=self.clicks.pop(key, None))
 
     def click(self, key, action, value):
         self.clicks[key] = action, value
@@ -51,8 +53,8 @@ def show(tmp_path, monkeypatch):
     def open_page(study, page="matrix"):
         screen = Screen(study, tmp_path, page)
         monkeypatch.setattr(work, "ensure_maps", lambda folder, study: None)
-        for module in (widgets, heat_maps, joint_topics):
-            monkeypatch.setattr(module, "clickable", screen.clickable)
+        # Not `clickable` itself, which a module that is first imported meanwhile would keep.
+        monkeypatch.setattr(st.components.v2, "component", lambda *_, **__: screen.mount)
         return screen.open()
 
     return open_page

@@ -111,12 +111,14 @@ def test_a_record_reads_the_same_alone_as_among_others():
     np.testing.assert_allclose(together.gates[together.words_of(3)], alone.gates, atol=2e-3)
 
 
-def test_the_notice_comes_before_the_download_and_the_error_names_the_ways_out(monkeypatch):
+def test_the_notice_comes_before_the_download_and_the_error_names_the_ways_out(
+    monkeypatch, tmp_path
+):
     def offline(*_, **__):
         assert "downloads 480 MB" in str(caught[0].message)
         raise ConnectionError
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
 
     with (

@@ -147,7 +147,11 @@ def train_summarizer(
     seed: int,
     progress: Progress = no_progress,
 ) -> Training:
-    """Train a copy of the model, and save it in a folder that `write_summary` accepts."""
+    """Train a copy of the model, and save it in a folder that `write_summary` accepts.
+
+    On reviews, no setting that was tried raised t5-small's ROUGE, and the command's defaults
+    lower it. The model does keep closer to its sources.
+    """
     _check_free(out)
     table = as_corpus(corpus).table
     texts = [text for text in table.loc[table["duplicate_of"] == "", "text"] if text.strip()]

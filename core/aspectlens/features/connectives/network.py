@@ -15,10 +15,12 @@ from aspectlens._util.arrays import Floats, Rows
 from aspectlens.features.connectives.lexicon import Candidates, Lexicon
 from aspectlens.models.batches import Batches, in_threads
 from aspectlens.models.features import Forms
-from aspectlens.models.gated_cnn import GateNetwork, Shape
-from aspectlens.models.int8.gated_cnn import FormStates
-from aspectlens.models.int8.layers import Embedding, Norm, cache_sized_batches, convolutions
+from aspectlens.models.gated_cnn import GateNetwork, weights_of
+from aspectlens.models.int8 import kernels
+from aspectlens.models.int8.forms import FormStates
+from aspectlens.models.int8.layers import GapStates, cache_sized_batches, convolutions
 from aspectlens.models.pieces import PieceTable
+from aspectlens.models.shape import Shape, within
 from aspectlens.text.words import Words
 
 WIDTH = 128
@@ -140,27 +142,29 @@ class Int8Network:
     """A quantised copy of a `Network` for the CPU. It gives the same states, within rounding."""
 
     def __init__(self, network: Network, table: PieceTable) -> None:
-        self.forms = FormStates(table, [network.forms])
-        self._embedding = Embedding(network.punctuation)
-        self._blocks, self._norm = convolutions(network.blocks), Norm(network.norm)
+        weights = weights_of(network)
+        self.forms = FormStates(table, [within(weights, "forms")])
+        self._gap_states = GapStates(weights["punctuation.weight"], weights["punctuation.bias"])
+        self._blocks = convolutions(within(weights, "blocks"), _DILATIONS)
+        self._norm = weights["norm.weight"], weights["norm.bias"]
 
     def candidate_states(self, words: Words, found: Candidates) -> Floats:
         picked = np.empty((len(found.first), 2 * WIDTH), dtype=np.float32)
         if not len(picked):
             return picked
-        (forms,), gaps = self.forms.of(words.forms), gap_features(words)
+        (forms,), gaps = self.forms.of(words.forms), self._gap_states(gap_features(words))
         positions = head_positions(words, found)
-        sides = np.column_stack([words.before, words.after])
 
         def run(rows: Rows) -> None:
             first, end = words.bounds[rows[0]], words.bounds[rows[-1] + 1]
             candidates = slice(*np.searchsorted(found.first, [first, end]))
             if candidates.start < candidates.stop:
-                context = gaps.take(sides[first:end], axis=0).reshape(end - first, -1)
-                states = self._embedding(forms, words.form_ids[first:end], context)
+                sides = words.before[first:end], words.after[first:end]
+                states = kernels.first_states(forms, words.form_ids[first:end], gaps, *sides)
                 for convolve in self._blocks:
                     convolve(states, words.rows[first:end])
-                pairs = self._norm(states[positions[candidates].ravel() - first])
+                pairs = states[positions[candidates].ravel() - first]
+                kernels.normalize(pairs, *self._norm)
                 picked[candidates] = pairs.reshape(-1, 2 * WIDTH)
 
         list(in_threads(run, cache_sized_batches(np.diff(words.bounds))))

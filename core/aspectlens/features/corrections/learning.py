@@ -23,7 +23,7 @@ _MOST_WORDS = 40_000
 
 def learn(store: StudyStore, progress: Progress, withheld: Collection[int] = ()) -> pd.DataFrame:
     """Learn from the corrected texts, except the rows in `withheld`."""
-    from aspectlens.lenses.revised.learning import Examples, revise  # This loads PyTorch.
+    from aspectlens.lenses.revised.learning import Examples, revise  # Slow to import.
 
     view = store.view
     rows = _example_rows(view, withheld)

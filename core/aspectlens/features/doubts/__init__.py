@@ -47,7 +47,7 @@ def learn_from_answers(
     `answers` has, by row, all the aspects that a text is about, such as {"price": "negative"} or {}
     for none. The lens learns the aspects, and not their sentiments.
     """
-    from aspectlens.lenses.revised.answers import Answers, revise  # This loads PyTorch.
+    from aspectlens.lenses.revised.answers import Answers, revise  # Slow to import.
 
     view = store.view
     _check_lens(view)

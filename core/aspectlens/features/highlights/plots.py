@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_rgb
@@ -22,7 +21,7 @@ from aspectlens.display.canvas import (
 )
 from aspectlens.display.palette import SHADE_LEVELS
 from aspectlens.display.prose import abridged
-from aspectlens.features.highlights.shading import RunStyle, ShadedText, shade_text
+from aspectlens.features.highlights.shading import Boxed, RunStyle, ShadedText, shade_text
 from aspectlens.store.view import CorrectedView
 
 _LINE_SPACING = 1.6
@@ -35,14 +34,6 @@ _MOST_KEYS = 500  # characters
 _NO_ROOM = " There is room for only the first {} of {} aspects."
 _KEY_LEVEL = 7
 _DASHES = {"dashed": (0, (3, 1.5)), "dotted": (0, (1, 1.2))}
-
-
-class Boxed(NamedTuple):
-    """Words of the text to draw a box round, such as a connective."""
-
-    start: int
-    end: int
-    name: str  # for the caption
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,14 @@ _PLAIN = (_NONE, 0, _NONE, _NONE)
 Numbers = NDArray[np.int64]
 
 
+class Boxed(NamedTuple):
+    """Words of the text to draw a box round, such as a connective."""
+
+    start: int
+    end: int
+    name: str  # for the caption
+
+
 class RunStyle(NamedTuple):
     """How a run of text is drawn. Aspects and sentiments are positions in the lens's lists."""
 

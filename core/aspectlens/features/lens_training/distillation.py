@@ -14,18 +14,20 @@ from aspectlens._util.arrays import Floats, Rows
 from aspectlens._util.progress import Progress
 from aspectlens.models.encoder import teacher_states
 from aspectlens.models.features import Batch, Forms
-from aspectlens.models.gated_cnn import GatedCNN, Shape, pool, pooling_weights
+from aspectlens.models.gated_cnn import GatedCNN, pool, pooling_weights
 from aspectlens.models.pretrained import Pretrained
+from aspectlens.models.shape import Shape
 from aspectlens.text.words import Words, split_words
 
 _WORD_DROPOUT = 0.1
 _TABLE_DROPOUT = 0.1
 _DROPOUT_MASKS = 64
+_BOTTLENECK = 40
 _INITIAL_SCALE = 0.3  # the length of each principal axis in the initial embeddings
 
 # The teacher for soft targets. Unlike MiniLM, its states tell praise from blame.
 TEACHER = Pretrained("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
-_MOST_TEACHER_WORDS = 220_000
+_MOST_TEACHER_WORDS, _MOST_GRADED_WORDS = 220_000, 450_000
 _LONGEST_TEACHER_TEXT = 2_000  # words
 _FEWEST_TEACHER_TEXTS = 100
 _RIDGE_PENALTIES = np.logspace(-1, 2, 7)
@@ -37,6 +39,7 @@ class Output(NamedTuple):
     logits: Tensor  # (words, aspects)
     vectors: Tensor  # (records, aspects, d)
     soft_predictions: Tensor  # (words, aspects): of the teacher's soft targets
+    spreads: Tensor  # (records, aspects): the variance of the first number over the pooled words
 
 
 class Student(nn.Module):
@@ -46,15 +49,30 @@ class Student(nn.Module):
     a seed would not give the same lens on a busy dashboard.
     """
 
-    def __init__(self, shape: Shape, generator: torch.Generator, *, uses_record: bool) -> None:
-        """Without `uses_record`, a word's gates depend only on the words near it."""
+    def __init__(
+        self, shape: Shape, generator: torch.Generator, *, uses_record: bool, is_small: bool = False
+    ) -> None:
+        """Without `uses_record`, a word's gates depend only on the words near it.
+
+        If `is_small`, words are read through a narrow layer and without their spelling, which
+        leaves less room to learn noisy labels by heart.
+        """
         super().__init__()
         self.generator = generator
         self.network = GatedCNN(shape)
         self.embeddings = nn.Linear(shape.table_width, shape.vector_width)
         self.soft_head = nn.Linear(shape.width, shape.aspects)
         gates, head = self.network.gates, self.network.vectors
-        for module in gates.modules():
+        self.small_forms = nn.Sequential()
+        if is_small:
+            self.small_forms.extend(
+                [
+                    nn.Linear(shape.table_width, _BOTTLENECK),
+                    nn.GELU(),
+                    nn.Linear(_BOTTLENECK, shape.width),
+                ]
+            )
+        for module in (*gates.modules(), *self.small_forms):
             if isinstance(module, nn.Linear):
                 bound = 1 / math.sqrt(module.in_features)
                 for weights in module.parameters():
@@ -86,28 +104,47 @@ class Student(nn.Module):
             forms = Forms(forms.piece_means * mask, forms.last_pieces * mask, forms.spellings)
             kept = self._dropout_mask(len(positions), 1, _WORD_DROPOUT)
         gates = self.network.gates
-        logits, states = gates(functional.embedding(positions, gates.forms(forms)) * kept, batch)
+        encoded = self.small_forms(forms.piece_means) if self.small_forms else gates.forms(forms)
+        logits, states = gates(functional.embedding(positions, encoded) * kept, batch)
         embeddings = functional.embedding(positions, self.embeddings(forms.piece_means)) * kept
         weights = pooling_weights(logits.sigmoid(), batch)
         pooled = pool(embeddings, weights, lengths), pool(states, weights, lengths)
-        return Output(logits, self.network.vectors(*pooled), self.soft_head(states))
+        head = self.network.vectors
+        firsts = embeddings[:, :1] + states @ head.from_state.weight[:1].T
+        means, squares = pool(torch.cat([firsts, firsts**2], dim=1), weights, lengths).unbind(2)
+        return Output(logits, head(*pooled), self.soft_head(states), squares - means**2)
+
+    @torch.no_grad()
+    def transform_vectors(self, matrix: Tensor, shifts: Tensor) -> None:
+        """From now on give `vectors @ matrix + shifts`, with a row of shifts for each aspect."""
+        head = self.network.vectors
+        for weights in (*self.embeddings.parameters(), head.from_state.weight):
+            weights.copy_(matrix.T @ weights)
+        head.offsets.copy_(head.offsets @ matrix + shifts)
 
     @torch.no_grad()
     def to_network(self) -> GatedCNN:
         """The network, with the linear map written into its two layers: x = GELU(x) - GELU(-x)."""
-        first, second = (
-            layer for layer in self.network.vectors.forms.layers if isinstance(layer, nn.Linear)
-        )
+        first, second = _linear(self.network.vectors.forms.layers)
         weight, bias = self.embeddings.weight, self.embeddings.bias
         width, identity = len(weight), torch.eye(len(weight))
         first.weight[: 2 * width, : weight.shape[1]] = torch.cat([weight, -weight])
         first.bias[: 2 * width] = torch.cat([bias, -bias])
         second.weight[:, : 2 * width] = torch.cat([identity, -identity], dim=1)
+        if self.small_forms:
+            wide = _linear(self.network.gates.forms.layers)
+            for layer, small in zip(wide, _linear(self.small_forms), strict=True):
+                layer.weight.zero_()[: small.out_features, : small.in_features] = small.weight
+                layer.bias.zero_()[: small.out_features] = small.bias
         return self.network
 
     def _dropout_mask(self, rows: int, columns: int, dropout: float) -> Tensor:
         kept = torch.rand(rows, columns, generator=self.generator) >= dropout
         return kept.to(self.network.device, torch.float32)
+
+
+def _linear(layers: nn.Sequential) -> list[nn.Linear]:
+    return [layer for layer in layers if isinstance(layer, nn.Linear)]
 
 
 def word_soft_targets(
@@ -117,6 +154,8 @@ def word_soft_targets(
     scores: Floats,
     rows: Rows,
     progress: Progress,
+    *,
+    is_graded: bool = False,
 ) -> Floats | None:
     """The teacher's standard score for each word and aspect, or None if too few texts are rated.
 
@@ -126,7 +165,8 @@ def word_soft_targets(
     """
     lengths = np.diff(words.bounds)
     rows = rows[(lengths[rows] <= _LONGEST_TEACHER_TEXT) & ~np.isnan(scores[rows]).all(axis=1)]
-    rows = np.sort(rows[lengths[rows].cumsum() <= _MOST_TEACHER_WORDS])
+    most = _MOST_GRADED_WORDS if is_graded else _MOST_TEACHER_WORDS
+    rows = np.sort(rows[lengths[rows].cumsum() <= most])
     known = ~np.isnan(scores[rows])
     aspects = np.flatnonzero(known.sum(axis=0) >= _FEWEST_TEACHER_TEXTS)
     if not len(aspects):

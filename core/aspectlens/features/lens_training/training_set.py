@@ -1,7 +1,8 @@
 """Turn each kind of table into a training set: texts, targets, batches and a held-out part."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ _FEWEST_EXAMPLES = 10
 _FEWEST_MARKED = 3
 _BATCH_TRIPLETS = 11
 _BATCH_MARKED_TEXTS = 8
+_BATCH_GRADED_TEXTS = 24
 _HELD_OUT_TRIPLETS = 3_000  # per aspect
 _MOST_SUMMARY_TRIPLETS = 9_000
 _MOST_HELD_OUT = 500
@@ -40,6 +42,7 @@ class TrainingSet:
     marks: Floats | None = None  # (words, aspects): 1 in a span, 0 outside, NaN if unknown
     scores: Floats | None = None  # (texts, aspects): standard scores, or NaN
     soft_targets: Floats | None = None  # (words, aspects): the teacher's scores, or NaN
+    is_graded: bool = False  # the lens learns to predict `scores`, and triplets only check it
 
 
 def from_table(
@@ -82,7 +85,13 @@ def _from_labels(
     titles, texts = [titles[row] for row in usable], [texts[row] for row in usable]
     words, scores = split_words(titles, texts), np.where(labels.is_scale, labels.values, np.nan)
 
+    is_graded = labels.is_graded
+    rated = cycle([_shuffled_forever(training[~np.isnan(one[training])], rng) for one in scores.T])
+
     def draw() -> TripletBatch:
+        if is_graded:  # The aspects take turns, so that one with few ratings is learnt too.
+            rows = np.unique([next(own) for own in islice(rated, _BATCH_GRADED_TEXTS)])
+            return TripletBatch.without_triplets(rows)
         drawn = _draw_triplets(labels, training, -(-_BATCH_TRIPLETS // len(aspects)), rng)
         return labels.all_among(np.unique(rng.permutation(drawn)[:_BATCH_TRIPLETS, 1:]))
 
@@ -91,11 +100,12 @@ def _from_labels(
         draw,
         TripletBatch.of(_draw_triplets(labels, held_out, _HELD_OUT_TRIPLETS, rng)),
         sizes=(len(training), len(held_out)),
-        batch_size=3 * _BATCH_TRIPLETS,
+        batch_size=_BATCH_GRADED_TEXTS if is_graded else 3 * _BATCH_TRIPLETS,
         scores=scores,
         soft_targets=word_soft_targets(
-            titles, texts, words, scores, rng.permutation(training), progress
+            titles, texts, words, scores, rng.permutation(training), progress, is_graded=is_graded
         ),
+        is_graded=is_graded,
     )
 
 
@@ -249,6 +259,11 @@ def _words_in_summaries(words: Words, summaries: NDArray[np.object_]) -> Floats:
 def _draw_triplets(labels: Labels, rows: Rows, count: int, rng: Generator) -> Rows:
     aspects = range(len(labels.is_scale))
     return np.concatenate([labels.draw(aspect, rows, count, rng) for aspect in aspects])
+
+
+def _shuffled_forever(rows: Rows, rng: Generator) -> Iterator[int]:
+    while True:
+        yield from rng.permutation(rows)
 
 
 def _rows_with_words(titles: Sequence[str], texts: Sequence[str], rows: Rows) -> Rows:

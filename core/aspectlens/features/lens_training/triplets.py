@@ -50,6 +50,12 @@ class Labels:
     values: Floats  # (texts, aspects): a standard score or a group's number, or NaN
     is_scale: Mask  # (aspects,): ratings, as opposed to groups
 
+    @property
+    def is_graded(self) -> bool:
+        """Whether there are several aspects, all on scales, and one has more than two steps."""
+        steps = pd.DataFrame(self.values).nunique()
+        return bool(len(steps) > 1 and self.is_scale.all() and steps.max() > 2)
+
     def draw(self, aspect: int, rows: Rows, count: int, rng: np.random.Generator) -> Rows:
         """Random triplets among these texts. The result is empty only if they form none."""
         rows = rows[~np.isnan(self.values[rows, aspect])]

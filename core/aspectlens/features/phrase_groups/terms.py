@@ -93,6 +93,15 @@ def find_long_forms(texts: Iterable[tuple[int, str]]) -> pd.DataFrame:
 
     The majority's sense has the row `_EVERY_ROW`. Any other row is a text with its own sense.
     """
+    return pd.DataFrame(_meanings(texts), columns=list(_TYPES)).astype(_TYPES)
+
+
+def long_forms_in(text: str) -> dict[str, Term]:
+    """What one text's own abbreviations stand for."""
+    return {short: (key, term) for _, short, key, term in _meanings([(0, text)])}
+
+
+def _meanings(texts: Iterable[tuple[int, str]]) -> list[tuple[int, str, str, str]]:
     definitions = list(_definitions(texts))
     long_forms = {long for *_, long in definitions}
     common: dict[str, Term] = {}
@@ -107,7 +116,7 @@ def find_long_forms(texts: Iterable[tuple[int, str]]) -> pd.DataFrame:
     for short, uses in senses.items():
         usual = common.get(short, ("", ""))[0]
         meanings += [(row, short, *term) for row, term in uses if term[0] != usual]
-    return pd.DataFrame(meanings, columns=list(_TYPES)).astype(_TYPES)
+    return meanings
 
 
 def _majority_sense(uses: list[tuple[int, Term]]) -> Term | None:

@@ -162,7 +162,7 @@ def _meanings(
 
 def _embed(phrases: list[str]) -> Floats:
     """The keyword lens keeps these vectors, so the analysis that follows has less to do."""
-    from aspectlens.lenses.keywords.static_encoder import embed_phrases  # This loads PyTorch.
+    from aspectlens.lenses.keywords.static_encoder import embed_phrases  # Slow to import.
 
     return embed_phrases(phrases)[0]
 

@@ -182,7 +182,7 @@ class SentenceIndex:
 
 def word_vectors(words: Sequence[str]) -> Vectors:
     """Unit rows, shape (words, width), from MiniLM's word-piece table. No transformer is run."""
-    from aspectlens.lenses.keywords.embeddings import spelling_vectors  # imports PyTorch
+    from aspectlens.lenses.keywords.embeddings import spelling_vectors  # Slow to import.
 
     vectors = spelling_vectors(None, list(words), _VECTOR_WIDTH)
     # The table spells other scripts letter by letter, which makes all their words look alike.

@@ -12,17 +12,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from safetensors.numpy import load_file
 
 from aspectlens._util.arrays import Floats, Indices
 from aspectlens._util.progress import Progress, no_progress
+from aspectlens._util.threads import one_blas_thread
 from aspectlens._util.vectors import unit_rows
-from aspectlens.features.themes.network import WIDTH, QuickReader, Spelled
+from aspectlens.features.themes.quick_reader import WIDTH, Spelled, TrainedReader
 from aspectlens.lenses.keywords.embeddings import mean_by, softmax
 from aspectlens.models.batches import in_threads
 from aspectlens.models.encoder import load_encoder
 from aspectlens.models.pretrained import MINILM, MULTILINGUAL, Pretrained
+from aspectlens.models.shape import within
 
 WEIGHTS = Path(__file__).with_name("points.safetensors")
 HEADS = {MINILM: "english", MULTILINGUAL: "multilingual"}
@@ -93,17 +94,17 @@ def read_quickly(texts: Sequence[str], progress: Progress = no_progress) -> Read
     reader, found = _quick_reader(), _blank(len(texts))
     if not len(texts):
         return found
-    spelled = Spelled.of(texts)
+    spelled = reader.embed(Spelled.of(texts))
 
     def read(first: int) -> int:
         own = np.arange(first, min(first + _QUICK_BATCH, len(texts)))
-        with torch.inference_mode():
-            meanings, logits = reader(spelled.batch(own))
-        found.meanings[own], found.logits[own] = unit_rows(meanings.numpy()), logits.numpy()
+        meanings, logits = reader.read(spelled.batch(own))
+        found.meanings[own], found.logits[own] = unit_rows(meanings), logits
         return first
 
-    for first in in_threads(read, range(0, len(texts), _QUICK_BATCH), lead=_BATCHES_AHEAD):
-        progress(_STAGE, first, len(texts))
+    with one_blas_thread():
+        for first in in_threads(read, range(0, len(texts), _QUICK_BATCH), lead=_BATCHES_AHEAD):
+            progress(_STAGE, first, len(texts))
     return found
 
 
@@ -144,10 +145,5 @@ def _weights() -> dict[str, Floats]:
     return {name: one.astype(np.float32) for name, one in load_file(WEIGHTS).items()}
 
 
-@cache
-def _quick_reader() -> QuickReader:
-    with torch.device("meta"):  # This draws no random numbers, which a training run may be using.
-        reader = QuickReader(len(_weights()["kinds"]))
-    own = {name: torch.from_numpy(_weights()[f"quick.{name}"]) for name in reader.state_dict()}
-    reader.load_state_dict(own, assign=True)
-    return reader.eval()
+def _quick_reader() -> TrainedReader:
+    return TrainedReader(within(_weights(), "quick"))

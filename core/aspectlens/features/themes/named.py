@@ -69,6 +69,6 @@ def _corrected(view: CorrectedView, found: Artifact) -> pd.DataFrame:
     fresh = of_opinions(after[is_among(after, changed, PLACE)], view.lens)
     if not len(fresh.table):
         return kept
-    from aspectlens.features.themes.finding import place_clauses  # This imports PyTorch.
+    from aspectlens.features.themes.finding import place_clauses  # This loads ONNX Runtime.
 
     return pd.concat([kept, place_clauses(view, found, fresh)]).sort_values(KEY, ignore_index=True)

@@ -43,7 +43,7 @@ def found_themes(view: CorrectedView, progress: Progress = no_progress) -> Artif
     edits = _edits(view)
 
     def find() -> Artifact:
-        from aspectlens.features.themes.finding import find_themes  # This imports PyTorch.
+        from aspectlens.features.themes.finding import find_themes  # This loads ONNX Runtime.
 
         earlier = next(iter(_known(view)), None)
         return replace(find_themes(view, earlier, edits, progress), settings=_made_from(view))

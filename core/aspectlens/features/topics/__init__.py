@@ -13,8 +13,8 @@ from aspectlens._util.arrays import Floats, Mask, named_at
 from aspectlens._util.errors import InputError, check_count
 from aspectlens._util.progress import Progress
 from aspectlens.corpus.columns import NO_VALUE
-from aspectlens.features.topics.fitting import fit_on_rows
-from aspectlens.features.topics.model import Topics, whole_texts
+from aspectlens.features.topics.fitting import fit_on_rows, fullest_copies
+from aspectlens.features.topics.model import TermUsage, Topics, top_terms, whole_texts
 from aspectlens.models.pretrained import MINILM, Pretrained
 from aspectlens.store import StudyStore
 from aspectlens.store.records import Ids
@@ -33,7 +33,7 @@ def fit_for_study(
 ) -> Topics:
     view = store.view
     lens, inputs = view.lens, _model_inputs(view, aspect, range(len(view)))
-    rows = [row for row in np.flatnonzero(view.choose(ids)).tolist() if inputs[row]]
+    rows = [row for row in fullest_copies(view.table, inputs, view.choose(ids)) if inputs[row]]
     if not rows:
         cause = "No text is chosen" if aspect is None else f"No chosen text mentions {aspect}"
         raise InputError(f"{cause}, so there is nothing to find topics in. Choose more texts.")
@@ -73,9 +73,10 @@ def typical_texts(view: CorrectedView, n: int, ids: Ids) -> pd.DataFrame:
     rows = np.flatnonzero(view.choose(ids) & (topics._dominant >= 0))
     dominant = topics._dominant[rows]
     found = pd.DataFrame({"topic": dominant, "row": rows, "weight": topics.weights[rows, dominant]})
-    # Equal weights come from texts with the same words, of which one is enough.
+    # Equal weights come from texts with the same words. One is enough, whatever the rows' order.
+    found = found.join(view.table[["title", "text"]].iloc[rows].reset_index(drop=True))
+    found = found.sort_values(["topic", "weight", "text", "title"], ascending=[True, *[False] * 3])
     found = found.drop_duplicates(["topic", "weight"])
-    found = found.sort_values(["topic", "weight"], ascending=[True, False])
     found = found.groupby("topic").head(n).reset_index(drop=True)
     return found.assign(
         id=pd.array(view.ids[found["row"]], dtype="str"),
@@ -115,14 +116,14 @@ def overview(topics: Topics, chosen: Mask) -> pd.DataFrame:
     """Return topic, name, texts, share and terms. A record counts only for its dominant topic."""
     dominant = topics._dominant[chosen]
     texts = np.bincount(dominant[dominant >= 0], minlength=len(topics))
-    terms = topics.terms(_TERMS_LISTED).groupby("topic")["term"].agg(", ".join)
+    terms = [", ".join(top_terms(topics, topic, _TERMS_LISTED)) for topic in range(len(topics))]
     return pd.DataFrame(
         {
             "topic": np.arange(len(topics)),
             "name": topics.names,
             "texts": texts,
             "share": texts / max(len(dominant), 1),
-            "terms": terms.tolist(),
+            "terms": terms,
         }
     )
 
@@ -142,9 +143,13 @@ def weight_table(topics: Topics, records: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_artifact(topics: Topics) -> Artifact:
+    tables = {"terms": topics._counts}
+    arrays = {**topics._layers, "center": topics._center, "weights": topics.weights}
+    if topics._usage is not None:
+        arrays["term_scores"], tables["phrases"] = topics._usage
     return Artifact(
-        {"terms": topics._counts},
-        save({**topics._layers, "center": topics._center, "weights": topics.weights}),
+        tables,
+        save(arrays),
         {
             "seed": topics.seed,
             "fitted_on": topics.fitted_on,
@@ -159,6 +164,7 @@ def as_artifact(topics: Topics) -> Artifact:
 def from_artifact(stored: Artifact) -> Topics:
     try:
         arrays, settings = load(stored.weights or b""), stored.settings
+        scores = arrays.pop("term_scores", None)
         return Topics(
             weights=arrays.pop("weights"),
             seed=settings["seed"],
@@ -170,6 +176,7 @@ def from_artifact(stored: Artifact) -> Topics:
             _layers=arrays,
             notes=tuple(settings.get("notes", ())),
             _segmented=settings.get("segmented", False),
+            _usage=None if scores is None else TermUsage(scores, stored.tables["phrases"]),
         )
     except (KeyError, TypeError, SafetensorError) as error:
         raise InputError(

@@ -1,5 +1,6 @@
 """Fit topics on a sample of the texts, and infer the topic weights of all of them."""
 
+import hashlib
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from aspectlens._util.arrays import Mask
 from aspectlens._util.errors import InputError, check_seed, check_whole
 from aspectlens._util.progress import Progress, no_progress
 from aspectlens.corpus import Corpus, as_corpus
 from aspectlens.display.prose import counted
-from aspectlens.features.topics.model import Topics, as_terms, whole_texts
+from aspectlens.features.topics.model import TermUsage, Topics, as_terms, whole_texts
+from aspectlens.features.topics.phrases import find_phrases
 from aspectlens.models.pretrained import MINILM, MULTILINGUAL, Pretrained
 from aspectlens.text.language import NOTABLE_SHARE, share_not_english
 from aspectlens.text.stop_words import is_worth_listing
@@ -21,6 +24,7 @@ from aspectlens.text.words import find_words
 FEWEST_TOPICS, MOST_TOPICS = 2, 200
 _SAMPLE_SIZE = 4000
 _DEFAULT_TOPICS = 20
+_WORDS_WITH_PHRASES = 60  # of each topic
 
 
 def fit_topics(
@@ -33,13 +37,27 @@ def fit_topics(
 ) -> Topics:
     """Find k topics in the titles and texts.
 
-    Duplicates count once in the fit, but each still gets its row of weights.
+    Duplicates count once in the fit, but each still gets its row of weights. The same texts and
+    seed give the same topics in any order.
     `model` is a BERT-like encoder, by its name on the hub or its folder. The default reads English.
     """
     table = as_corpus(corpus).table
     encoder = MINILM if model is None else Pretrained(str(model))
-    originals = np.flatnonzero(table["duplicate_of"] == "")
-    return fit_on_rows(whole_texts(table), originals.tolist(), k, seed, encoder, progress)
+    texts = whole_texts(table)
+    rows = fullest_copies(table, texts, np.asarray(table["duplicate_of"] == ""))
+    return fit_on_rows(texts, rows, k, seed, encoder, progress)
+
+
+def fullest_copies(table: pd.DataFrame, texts: Sequence[str], chosen: Mask) -> list[int]:
+    """Return for each chosen row the row with the longest text, among it and its duplicates.
+
+    Copies can differ a little, and which of them counts as the original follows the rows' order.
+    """
+    fullest = {table_id: row for row, table_id in enumerate(table["id"].tolist()) if chosen[row]}
+    for row, original in enumerate(table["duplicate_of"].tolist()):
+        if original in fullest and original:
+            fullest[original] = max(fullest[original], row, key=lambda r: (len(texts[r]), texts[r]))
+    return list(fullest.values())
 
 
 def suggest_k(texts: int) -> int:
@@ -60,13 +78,15 @@ def fit_on_rows(
     for note in notes:
         warnings.warn(note, stacklevel=3)
     progress("Loading the model", 0, 1)
+    from aspectlens.features.topics.clusters import soft_clusters
     from aspectlens.features.topics.network import as_input, learn_vocabulary, piece_vectors
-    from aspectlens.features.topics.training import opening_vectors, soft_clusters, train_network
+    from aspectlens.features.topics.ranking import term_scores, without_headings
+    from aspectlens.features.topics.training import opening_vectors, train_network
 
     spaced = as_terms(sample, segmented)
     vocabulary, vectors = learn_vocabulary(spaced), piece_vectors(spaced, model)
     bags, center = vocabulary.bags(spaced), vectors.mean(axis=0)
-    clusters = soft_clusters(opening_vectors(sample, model, progress), vectors, k, seed)
+    clusters = soft_clusters(opening_vectors(sample, model, progress), vectors, k)
     network = train_network(bags, as_input(vectors, center), clusters, seed, progress)
     # The widest layers are kept in half precision, which halves what a study stores.
     layers = {
@@ -85,7 +105,17 @@ def fit_on_rows(
         notes=tuple(notes),
         _segmented=segmented,
     )
-    return _largest_first(replace(found, weights=found._infer(texts, progress)), rows)
+    found = _largest_first(replace(found, weights=found._infer(texts, progress)), rows)
+    row_of = {texts[row]: row for row in rows}
+    shares = found.weights[[row_of[text] for text in sample]]
+    prose = [without_headings(text) for text in sample]
+    prose_bags = bags if prose == sample else vocabulary.bags(as_terms(prose, segmented))
+    scores = term_scores(prose_bags, shares)
+    best = found._terms[np.argsort(-scores, axis=1, kind="stable")[:, :_WORDS_WITH_PHRASES]]
+    phrases = find_phrases(
+        prose, shares.argmax(axis=1), best.tolist(), vocabulary.terms, segmented=segmented
+    )
+    return replace(found, _usage=TermUsage(scores, phrases))
 
 
 def _language_notes(share: float, model: Pretrained) -> list[str]:
@@ -98,11 +128,15 @@ def _language_notes(share: float, model: Pretrained) -> list[str]:
 
 
 def _sample(texts: list[str], k: int, seed: int) -> list[str]:
-    """Draw texts at random, so that no two have the same content words."""
+    """Draw texts by their hashes, whatever their order. No two have the same content words."""
+
+    def lot(text: str) -> bytes:
+        return hashlib.sha256(f"{seed} {text}".encode(errors="surrogatepass")).digest()
+
     sample: dict[frozenset[str], str] = {}
-    for row in np.random.default_rng(seed).permutation(len(texts)):
-        if words := frozenset(filter(is_worth_listing, set(find_words(texts[row].lower())))):
-            sample.setdefault(words, texts[row])
+    for text in sorted(texts, key=lot):
+        if words := frozenset(filter(is_worth_listing, set(find_words(text.lower())))):
+            sample.setdefault(words, text)
         if len(sample) == _SAMPLE_SIZE:
             break
     if not sample:

@@ -37,8 +37,8 @@ _MAX_TERMS = 5000
 _FEW_TERMS = 200
 # These are frequent in reviews, and useless as a topic's name or a lens's keyword.
 _FILLER_WORDS = """
-    actually ain almost already always anyone anything anyway aren cannot couldn else enough etc
-    even ever every everyone everything get gets getting got hadn hasn haven herself himself im
+    actually ain almost already always am anyone anything anyway aren cannot couldn else enough
+    etc even ever every everyone everything get gets getting got hadn hasn haven herself himself im
     itself ive let many may maybe might must myself never nothing now often ourselves quite rather
     really said say says shall shouldn someone something still themselves thing things weren
     wouldn yet yours yourself
@@ -144,7 +144,7 @@ def piece_vectors(texts: Sequence[str], model: Pretrained) -> Floats:
     table, words = load_piece_table(model), Vocabulary(sorted(document_frequencies(texts)))
     if not words:
         return np.zeros((len(texts), table.width), dtype=np.float32)
-    return unit_rows(words.bags(texts).log1p() @ table.embed(words.terms)[0].numpy())
+    return unit_rows(words.bags(texts).log1p() @ table.embed(words.terms)[0])
 
 
 def as_input(vectors: Floats, center: Floats) -> Floats:
@@ -164,7 +164,8 @@ def infer_shares(
     """Return shape (texts, topics). A row sums to 1, or is zeros without a content word."""
     device = best_device()
     network.to(device).eval()
-    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    # A matrix product can round a row by its place, so the places must not follow the texts' order.
+    rows = {text: row for row, text in enumerate(sorted(set(texts)))}
     distinct = list(rows)
     shares = np.zeros((len(distinct), len(network.term_logits)), dtype=np.float32)
     for first in range(0, len(distinct), _INFERENCE_BATCH):

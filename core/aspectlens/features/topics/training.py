@@ -1,14 +1,10 @@
 """Train the topic network. Clusters of the texts initialise it and give it an auxiliary loss."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from scipy.special import softmax
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from torch import nn
 from torch.nn import functional
 
@@ -23,16 +19,13 @@ from aspectlens.models.training import train_step
 
 _STEPS, _BATCH = 200, 128
 _RATE, _TERM_RATE = 5e-3, 3e-2
-_CLUSTER_LOSS_WEIGHT = 0.2  # the topic model's own loss per word has weight 1
+_CLUSTER_LOSS_WEIGHT = 0.5  # the topic model's own loss per word has weight 1
 _WORD_DROPOUT = 0.4
 _VECTOR_DROPOUT = 0.3  # the language model runs the network without vectors
 _TERM_SMOOTHING = 0.02  # times a term's mean count, which is added to its count in each cluster
 
-_OPENING_WORDS, _OPENING_CHARACTERS = 90, 900
-_WHOLE_TEXT_WEIGHT = 0.5  # the vector of the text's opening has weight 1
-_COMPONENTS = 40
-_NEIGHBORS, _SMOOTHING_ROUNDS = 15, 2
-_INVERSE_TEMPERATURE = 15
+# The transformer takes most of the time, and longer openings gave no better topics.
+_OPENING_WORDS, _OPENING_CHARACTERS = 50, 500
 
 
 @device_guard()
@@ -83,7 +76,7 @@ def _initial_network(
 
 
 def opening_vectors(texts: Sequence[str], model: Pretrained, progress: Progress) -> Floats:
-    """Encode the opening of each text, about one window of the transformer, as a unit vector."""
+    """Encode the opening of each text as a unit vector."""
     openings = ([" ".join(text[:_OPENING_CHARACTERS].split()[:_OPENING_WORDS])] for text in texts)
     vectors = []
     for done, pieces in enumerate(load_encoder(model).encode(openings)):
@@ -91,22 +84,3 @@ def opening_vectors(texts: Sequence[str], model: Pretrained, progress: Progress)
             progress("Reading a sample of the texts", done, len(texts))
         vectors.append(pieces.states.mean(axis=0, dtype=np.float32))
     return unit_rows(np.stack(vectors))
-
-
-def soft_clusters(openings: Floats, wholes: Floats, k: int, seed: int) -> Floats:
-    """Return each text's share in each of k clusters, shape (texts, k)."""
-    points = unit_rows(np.hstack([_centered(openings), _WHOLE_TEXT_WEIGHT * _centered(wholes)]))
-    # Averaging each text with its neighbours pulls a borderline text into their cluster.
-    count = int(np.clip(len(points) // (5 * k), 1, _NEIGHBORS))
-    neighbors = torch.from_numpy(points @ points.T).topk(count).indices.numpy()
-    axes = np.linalg.eigh(points.T @ points)[1]
-    points = unit_rows(points @ axes[:, -max(_COMPONENTS, 2 * k) :])
-    for _ in range(_SMOOTHING_ROUNDS):
-        points = unit_rows(points[neighbors].mean(axis=1))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        centers = KMeans(k, n_init=5, random_state=seed).fit(points).cluster_centers_
-    return np.asarray(softmax(_INVERSE_TEMPERATURE * points @ unit_rows(centers).T, axis=1))
-
-
-def _centered(vectors: Floats) -> Floats:
-    return unit_rows(vectors - vectors.mean(axis=0))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from aspectlens._util.arrays import Indices, Mask
+from aspectlens._util.arrays import Indices, Mask, named_at
 from aspectlens._util.errors import check_count
 from aspectlens.lenses.annotations import Annotations
 from aspectlens.lenses.blocks import blocks, marked_words
@@ -55,13 +55,17 @@ def rank_words(annotations: Annotations, aspects: Sequence[str], chosen: Mask) -
         for index in range(len(aspects)):
             gate_sums[index] += np.bincount(term_ids, gates[:, index], size)
             np.add.at(texts[index], _distinct_uses(block, index, counted)[1], 1)
-    found = []
-    for aspect, scores, own in zip(aspects, gate_sums / (uses + _PRIOR_USES), texts, strict=True):
-        highlighted = np.flatnonzero(own)
-        best = highlighted[np.argsort(-scores[highlighted], kind="stable")]
-        found += [(aspect, annotations.terms[term], scores[term], own[term]) for term in best]
-    table = pd.DataFrame(found, columns=["aspect", "word", "score", "texts"])
-    return table.astype({"aspect": "str", "word": "str", "score": float, "texts": int})
+    scores, (aspect_ids, term_ids) = gate_sums / (uses + _PRIOR_USES), np.nonzero(texts)
+    order = np.lexsort((-scores[aspect_ids, term_ids], aspect_ids))
+    best = aspect_ids[order], term_ids[order]
+    return pd.DataFrame(
+        {
+            "aspect": named_at(list(aspects), best[0]),
+            "word": named_at(annotations.terms, best[1]),
+            "score": scores[best],
+            "texts": texts[best],
+        }
+    )
 
 
 def _counted(block: Annotations, terms: Mask, chosen: Mask) -> Mask:

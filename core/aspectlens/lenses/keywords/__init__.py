@@ -2,7 +2,7 @@
 
 An encoder splits records into clauses and embeds their words, `model` predicts each clause's
 aspects and sentiment, and `annotate` turns the predictions into what a study stores. These modules
-load PyTorch, so they are imported only when a lens is fitted or restored.
+load SciPy and ONNX Runtime, so they are imported only when a lens is fitted or restored.
 """
 
 import warnings

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
@@ -19,6 +18,7 @@ from aspectlens.lenses.keywords.embeddings import (
     softmax,
 )
 from aspectlens.lenses.keywords.static_encoder import embed_phrases
+from aspectlens.models.device import cpu_threads
 
 _REGRESSION_CHARACTERS = 80_000
 _L2_PENALTY = 1.0
@@ -97,7 +97,7 @@ class JointClassifier:
             return float(sum(losses) + _L2_PENALTY / 2 * flat @ flat), gradient + _L2_PENALTY * flat
 
         start, options = np.zeros(np.prod(shape)), {"maxiter": _MAX_ITERATIONS}
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        with ThreadPoolExecutor(cpu_threads()) as pool:
             best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
         return cls(_tie_weights(best.x.reshape(shape)))
 

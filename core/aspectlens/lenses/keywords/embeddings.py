@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from scipy import sparse
+from scipy.special import ndtr
 
 from aspectlens._util.arrays import Floats, Indices, Mask
 from aspectlens.models.pieces import load_piece_table
@@ -151,7 +152,7 @@ def spelling_vectors(model: str | None, terms: list[str], width: int) -> Floats:
     table = load_piece_table(pretrained(model))
     if not terms:
         return np.zeros((0, width), dtype=np.float32)
-    rows = table.embed(terms)[0].numpy()
+    rows = table.embed(terms)[0]
     if model is None:
         # Multiply row by row. One product would round differently for another number of rows,
         # and then a cached vector would depend on the words that were embedded with it.
@@ -213,6 +214,10 @@ def normalize_in_place(vectors: Floats) -> Floats:
 def sigmoid(scores: NDArray[Any]) -> Floats:
     """By NumPy's vectorised tanh, which is as fast as SciPy's `expit` or faster."""
     return np.asarray(0.5 + 0.5 * np.tanh(scores / 2), dtype=np.float32)
+
+
+def gelu(values: Floats) -> Floats:
+    return np.asarray(values * ndtr(values), dtype=np.float32)
 
 
 def softmax(scores: NDArray[Any]) -> Floats:

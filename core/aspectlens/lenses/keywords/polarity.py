@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
-from scipy.special import ndtr
 
 from aspectlens._util.arrays import Floats, Indices
 from aspectlens._util.vectors import unit_rows
@@ -22,6 +21,7 @@ from aspectlens.lenses.keywords.embeddings import (
     PolarityScores,
     Records,
     WordVectors,
+    gelu,
     max_by,
     mean_by,
     sigmoid,
@@ -69,7 +69,7 @@ def quick_polarity_inputs(clauses: Clauses) -> WordVectors:
 
 def word_inputs(terms: list[str], states: Floats) -> Floats:
     """The static embeddings and the rows of the word-piece table, which help to tell opposites."""
-    pieces = load_piece_table(MINILM).embed(terms)[0].numpy()
+    pieces = load_piece_table(MINILM).embed(terms)[0]
     return np.hstack([unit_rows(states) * np.float32(pieces.shape[1] ** 0.5), pieces])
 
 
@@ -115,7 +115,7 @@ class PolarityNetwork:
         forward = [firsts[own] + step for step, own in enumerate(active)]
         backward = [firsts[own] + lengths[own] - 1 - step for step, own in enumerate(active)]
 
-        inputs = WordVectors(_gelu(self._linear("project.{}", states.table)), states.ids)
+        inputs = WordVectors(gelu(self._linear("project.{}", states.table)), states.ids)
         words = inputs[:]
         halves = np.split(words, 2, axis=1)
         self._add_gru("l0", inputs, forward, halves[0])
@@ -123,7 +123,7 @@ class PolarityNetwork:
         scores = self._linear("attend.{}", words)[:, 0]
         raised = np.exp(scores - max_by(clause_ids, scores, clauses, floor=-np.inf)[clause_ids])
         attention = raised / sum_by(clause_ids, raised, clauses)[clause_ids]
-        hidden = _gelu(self._linear("decide.0.{}", sum_by(clause_ids, words, clauses, attention)))
+        hidden = gelu(self._linear("decide.0.{}", sum_by(clause_ids, words, clauses, attention)))
         valence, opinionated = self._linear("decide.2.{}", hidden).T * (lengths > 0)
         return PolarityScores(valence, opinionated, attention)
 
@@ -154,7 +154,3 @@ class PolarityNetwork:
 @cache
 def load_polarity_network(path: Path) -> PolarityNetwork:
     return PolarityNetwork({name: one.astype(np.float32) for name, one in load_file(path).items()})
-
-
-def _gelu(values: Floats) -> Floats:
-    return np.asarray(values * ndtr(values), dtype=np.float32)

@@ -108,9 +108,15 @@ def _clause_spans(
             (number, *clause)
             for number, field in enumerate(fields)
             if field
-            for clause in split(field)
+            for clause in _clauses_of(field, split)
         ]
     return np.array(spans, dtype=np.intp).reshape(-1, 4)
+
+
+@cached(LRUCache(2**16, getsizeof=lambda clauses: 1 + len(clauses)), lock=threading.Lock())
+def _clauses_of(text: str, split: Callable[[str], Iterable[Clause]]) -> tuple[Clause, ...]:
+    """A text of the sample comes again in its shard, and much of a small study is in the sample."""
+    return tuple(split(text))
 
 
 def _embed_clauses(words: Words, spans: Indices) -> Clauses:

@@ -1,22 +1,13 @@
-"""Tell the role of each sentence of an abstract: from section headings, or by a small network."""
+"""Find the sentences of an abstract, and the roles that its section headings give them."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
-
-from aspectlens.models.pieces import PieceTable
 from aspectlens.text.sentences import split_sentences
 
 ASPECTS = ["background", "method", "result"]
 UNKNOWN = -1  # no heading gives the sentence's aspect
 NONE = -2  # a heading such as FUNDING says that it has no aspect
-
-_PIECES = 40  # a sentence shows its role early: "We propose", "Results show"
-_WIDTH = 96
 
 # Stored lenses read by these headings, so they must not follow changes to `text.headings`.
 _HEADING_WORDS = {
@@ -69,40 +60,3 @@ def find_sentences(text: str) -> list[Sentence]:
         for (_, first, aspect), last in zip(headings, ends, strict=True)
         for start, end in split_sentences(text[first:last])
     ]
-
-
-def sentence_pieces(table: PieceTable, sentences: Sequence[str]) -> list[Tensor]:
-    # The tokenizer refuses half of a surrogate pair.
-    openings = [text[: 20 * _PIECES].encode(errors="replace").decode() for text in sentences]
-    encodings = table.tokenizer.encode_batch_fast(openings)
-    return [torch.tensor(encoding.ids[:_PIECES]) for encoding in encodings]
-
-
-class RoleNetwork(nn.Module):
-    """A convolution over each sentence's word pieces, then a GRU over the sentences."""
-
-    def __init__(self, table_width: int, roles: int) -> None:
-        super().__init__()
-        self.dropout = nn.Dropout(0.25)
-        self.pieces = nn.Linear(table_width, _WIDTH)
-        self.phrases = nn.Conv1d(_WIDTH, _WIDTH, 3, padding=1)
-        self.context = nn.GRU(2 * _WIDTH + 1, _WIDTH // 2, bidirectional=True)
-        self.role = nn.Linear(3 * _WIDTH, roles)
-
-    def forward(self, table: Tensor, texts: Sequence[Sequence[Tensor]]) -> Tensor:
-        """Logits (sentences, roles) for texts of one or more sentences, each as its pieces."""
-        ids = pad_sequence([one for text in texts for one in text], True, -1)
-        used, positions = ids.clamp(min=0).unique(return_inverse=True)
-        device = self.role.weight.device
-        unpadded = (ids >= 0).to(device)[:, None]
-        states = self.pieces(table[used].to(device))[positions.to(device)].transpose(1, 2)
-        phrases = self.phrases(states * unpadded).relu() * unpadded
-        pooled = torch.cat([phrases.amax(dim=2), phrases.sum(dim=2) / unpadded.sum(dim=2)], dim=1)
-        sentences = self.dropout(pooled)
-        placed = [
-            torch.column_stack([own, torch.linspace(-1, 1, len(own), device=device)])
-            for own in sentences.split([len(text) for text in texts])
-        ]
-        context = unpack_sequence(self.context(pack_sequence(placed, enforce_sorted=False))[0])
-        logits: Tensor = self.role(torch.cat([sentences, torch.cat(context)], dim=1))
-        return logits

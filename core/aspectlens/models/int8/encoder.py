@@ -1,7 +1,7 @@
 """BERT's layers as an int8 graph for ONNX Runtime, built straight from a model's weights.
 
-Exporting through torch takes ten seconds and needs a cache on disk. Building the graph takes under
-one, and can use the runtime's fused operators directly.
+Exporting through torch takes ten seconds and needs a cache on disk. Building the graph takes a
+fraction of one, and can use the runtime's fused operators directly.
 """
 
 from collections.abc import Mapping
@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
 from aspectlens._util.arrays import Floats, Indices
 from aspectlens._util.cache import Cache
 from aspectlens.models.batches import in_threads
+from aspectlens.models.checkpoint import Checkpoint
 from aspectlens.models.int8 import Graph, Session
 
 _TABLE = "embeddings.word_embeddings.weight"
@@ -50,9 +50,9 @@ class Int8Bert:
     """A BERT-like model in int8. Each call uses one thread, and many threads may call it."""
 
     def __init__(self, folder: Path, config: Mapping[str, Any], depth: int | None = None) -> None:
-        self._path, self._config, self._depth = folder / "model.safetensors", config, depth
+        self._config, self._depth = config, depth
         self._sessions = Cache()
-        weights = _read_weights(self._path)
+        self._weights = weights = _under_bert_names(folder / "model.safetensors")
         # RoBERTa counts positions from after its padding piece.
         first = 0 if config["model_type"] in ("bert", "distilbert") else config["pad_token_id"] + 1
         self._pieces = weights[_TABLE]
@@ -104,20 +104,16 @@ class Int8Bert:
     def _session(self, graph: type["_PackedGraph"]) -> Session:
         """Each graph is built on first use, because most callers need only one of the two."""
         return self._sessions.get(
-            graph.__name__,
-            lambda: graph(_read_weights(self._path), self._config).build(self._depth),
+            graph.__name__, lambda: graph(self._weights, self._config).build(self._depth)
         )
 
 
-def _read_weights(path: Path) -> dict[str, Floats]:
-    with safe_open(path, framework="pt") as file:  # NumPy has no bfloat16
-        names = list(file.keys())
-        prefix = next(name for name in names if name.endswith(_TABLE)).removesuffix(_TABLE)
-        return {
-            _current_name(name.removeprefix(prefix)): file.get_tensor(name).float().numpy()
-            for name in names
-            if name.startswith(prefix)
-        }
+def _under_bert_names(path: Path) -> Checkpoint:
+    weights = Checkpoint(path)
+    prefix = next(name for name in weights if name.endswith(_TABLE)).removesuffix(_TABLE)
+    own = (name for name in weights if name.startswith(prefix))
+    weights.rename({name: _current_name(name.removeprefix(prefix)) for name in own})
+    return weights
 
 
 def _current_name(name: str) -> str:

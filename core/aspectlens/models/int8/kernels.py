@@ -1,7 +1,11 @@
 """The gated CNN's steps between matrix products, as loops that numba compiles.
 
 As library calls, each would take several passes over the states, and together they would cost
-more than the products. They run on one thread, without the GIL, and check no index.
+more than the products. They run on one thread, without the GIL, and check no index. Most write
+into arrays that they are given, because each kind of allocation adds to the time to compile them.
+
+numba keeps a compiled loop until this file changes, so it would miss a change of the constants that
+are imported here. Stored lenses fix those anyway.
 """
 
 import math
@@ -14,15 +18,20 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from aspectlens._util.arrays import Floats, Indices
+from aspectlens.models.shape import GATE_POWER, LEAST_WEIGHT, NORM_EPSILON
+from aspectlens.models.word_features import POSITION_FEATURES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Bytes = NDArray[np.uint8]
 
 ZERO_POINT = 128  # the uint8 value that stands for 0
 _GELU_RANGE = float32(4)  # beyond it, GELU is 0 or x
+_LARGEST_EXPONENT = float32(80)  # The loops are compiled on the promise that nothing is infinite.
 
 
-def _compiled(function: Function) -> Function:
+def compiled(function: Function) -> Function:
     options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options["no_cfunc_wrapper"] = True
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # there is no folder that the cache could be written to
@@ -39,18 +48,18 @@ def _fit_gelu_polynomial() -> tuple[float32, ...]:
 _POLYNOMIAL = _fit_gelu_polynomial()
 
 
-@_compiled
+@compiled
 def add_gelu(states: Floats, changes: Floats) -> None:
-    for word in range(len(states)):
-        for at in range(states.shape[1]):
-            value = max(changes[word, at], -_GELU_RANGE)
-            clipped, factor = min(value, _GELU_RANGE), float32(0)
-            for coefficient in _POLYNOMIAL:
-                factor = factor * (clipped * clipped) + coefficient
-            states[word, at] += value * (float32(0.5) + clipped * factor)
+    """Both are flat, which makes one long loop."""
+    for at in range(len(states)):
+        value = max(changes[at], -_GELU_RANGE)
+        clipped, factor = min(value, _GELU_RANGE), float32(0)
+        for coefficient in _POLYNOMIAL:
+            factor = factor * (clipped * clipped) + coefficient
+        states[at] += value * (float32(0.5) + clipped * factor)
 
 
-@_compiled
+@compiled
 def add_rows(states: Floats, table: Floats, ids: Indices) -> None:
     for word in range(len(states)):
         target, row = states[word], table[ids[word]]
@@ -58,82 +67,131 @@ def add_rows(states: Floats, table: Floats, ids: Indices) -> None:
             target[at] += row[at]
 
 
-@_compiled
-def add_linear(states: Floats, features: Floats, weight: Floats, bias: Floats) -> None:
-    """Add `features @ weight + bias`, where most features are 0."""
+@compiled
+def first_states(
+    forms: Floats, form_ids: Indices, gaps: Floats, before: Indices, after: Indices
+) -> Floats:
+    """The state of each word's form plus those of its gaps, which have shape (gaps, 2, width)."""
+    states = np.empty((len(form_ids), forms.shape[1]), dtype=np.float32)
     for word in range(len(states)):
-        target = states[word]
-        for at in range(len(target)):
-            target[at] += bias[at]
-        for feature in range(features.shape[1]):
-            value = features[word, feature]
-            if value != 0:
-                for at in range(len(target)):
-                    target[at] += value * weight[feature, at]
-
-
-@_compiled
-def normalize(states: Floats, scale: Floats, shift: Floats, epsilon: float) -> Floats:
-    normalized = np.empty_like(states)
-    for word in range(len(states)):
-        mean, gain = _mean_and_gain(states, word, epsilon)
+        form, left, right = forms[form_ids[word]], gaps[before[word], 0], gaps[after[word], 1]
         for at in range(states.shape[1]):
-            normalized[word, at] = (states[word, at] - mean) * gain * scale[at] + shift[at]
-    return normalized
+            states[word, at] = form[at] + left[at] + right[at]
+    return states
 
 
-@_compiled
-def quantized_taps(
-    states: Floats, scale: Floats, shift: Floats, epsilon: float, rows: Indices, dilation: int
-) -> NDArray[np.uint8]:
-    """Each word's normalised state between its two neighbours', shape (words, 3, width)."""
-    words, width = states.shape
-    taps = np.empty((words, 3, width), dtype=np.uint8)
+@compiled
+def add_positions(states: Floats, positions: Floats, weight: Floats) -> None:
+    """Add `positions @ weight`. The inner loop has a fixed length, so that it is unrolled."""
+    for word in range(len(states)):
+        for at in range(states.shape[1]):
+            total = states[word, at]
+            for feature in range(POSITION_FEATURES):
+                total += positions[word, feature] * weight[feature, at]
+            states[word, at] = total
+
+
+@compiled
+def normalize(states: Floats, scale: Floats, shift: Floats) -> None:
+    moments = _moments(states)
+    for word in range(len(states)):
+        mean, gain = moments[word, 0], moments[word, 1]
+        for at in range(states.shape[1]):
+            states[word, at] = (states[word, at] - mean) * gain * scale[at] + shift[at]
+
+
+@compiled
+def quantize(states: Floats, scale: Floats, shift: Floats, table: Bytes) -> None:
+    """Write the normalised states into the first rows of the table."""
+    moments = _moments(states)
+    for word in range(len(states)):
+        mean, gain = moments[word, 0], moments[word, 1]
+        for at in range(states.shape[1]):
+            table[word, at] = _quantized((states[word, at] - mean) * gain * scale[at] + shift[at])
+
+
+@compiled
+def find_taps(rows: Indices, dilation: int, taps: Indices) -> None:
+    """Fill `taps` with each word between its two neighbours. Beyond a record is `len(rows)`."""
+    words = len(rows)
     for word in range(words):
-        mean, gain = _mean_and_gain(states, word, epsilon)
-        target = taps[word, 1]
-        for at in range(width):
-            value = (
-                (states[word, at] - mean) * gain * scale[at] + shift[at] + float32(ZERO_POINT + 0.5)
-            )
-            target[at] = np.int32(min(max(value, float32(0)), float32(255)))
-    for word in range(words):
-        for tap in (0, 2):
-            other, target = word + (tap - 1) * dilation, taps[word, tap]
-            if 0 <= other < words and rows[other] == rows[word]:
-                source = taps[other, 1]
-                for at in range(width):
-                    target[at] = source[at]
-            else:
-                target[:] = ZERO_POINT
-    return taps
+        for tap in range(3):
+            other = word + (tap - 1) * dilation
+            taps[word, tap] = other if 0 <= other < words and rows[other] == rows[word] else words
 
 
-@_compiled
-def weighted_means(table: Floats, ids: Indices, weights: Floats, groups: Indices) -> Floats:
-    """The mean of `table[ids]` per group and column of weights: (groups, columns, width)."""
-    count, columns, width = groups.max() + 1, weights.shape[1], table.shape[1]
-    totals = np.zeros((count, columns), dtype=np.float64)
-    for word in range(len(ids)):
-        for column in range(columns):
-            totals[groups[word], column] += weights[word, column]
-    means = np.zeros((count, columns, width), dtype=np.float32)
-    for word in range(len(ids)):
-        row, group = table[ids[word]], groups[word]
-        for column in range(columns):
-            share = float32(weights[word, column] / totals[group, column])
-            target = means[group, column]
+@compiled
+def quantized_means(
+    states: Floats, scale: Floats, shift: Floats, groups: Indices, sums: Floats, means: Bytes
+) -> None:
+    """Fill `means` with each group's mean normalised state.
+
+    Each word is in one group for each column of `groups`. `sums` starts as zeros, with a row for
+    each group and one more column than the states, in which the words are counted.
+    """
+    width, moments = states.shape[1], _moments(states)
+    for word in range(len(states)):
+        mean, gain = moments[word, 0], moments[word, 1]
+        for column in range(groups.shape[1]):
+            group = groups[word, column]
+            sums[group, width] += float32(1)
             for at in range(width):
-                target[at] += share * row[at]
-    return means
+                sums[group, at] += (states[word, at] - mean) * gain
+    for group in range(len(sums)):
+        share = float32(1) / max(sums[group, width], float32(1))
+        for at in range(width):
+            means[group, at] = _quantized(sums[group, at] * share * scale[at] + shift[at])
 
 
-@_compiled
-def _mean_and_gain(states: Floats, word: int, epsilon: float) -> tuple[float32, float32]:
-    width, total, squares = states.shape[1], float32(0), float32(0)
-    for at in range(width):
-        total += states[word, at]
-    mean = total / float32(width)
-    for at in range(width):
-        squares += (states[word, at] - mean) * (states[word, at] - mean)
-    return mean, float32(1) / np.sqrt(squares / float32(width) + float32(epsilon))
+@compiled
+def sigmoid_layer(states: Floats, weight: Floats, bias: Floats) -> Floats:
+    """The sigmoid of `states @ weight.T + bias`, for a layer with few outputs."""
+    gates = np.empty((len(states), len(weight)), dtype=np.float32)
+    for word in range(len(states)):
+        for output in range(len(weight)):
+            logit = bias[output]
+            for at in range(states.shape[1]):
+                logit += states[word, at] * weight[output, at]
+            gates[word, output] = float32(1) / (float32(1) + np.exp(min(-logit, _LARGEST_EXPONENT)))
+    return gates
+
+
+@compiled
+def pool(
+    table: Floats, ids: Indices, gates: Floats, salience: Floats, bounds: Indices, means: Floats
+) -> None:
+    """Turn the zeros in `means` (records, aspects, width) into means of `table[ids]`, by gate."""
+    for record in range(len(means)):
+        for aspect in range(gates.shape[1]):
+            total = float32(0)
+            for word in range(bounds[record], bounds[record + 1]):
+                weight = gates[word, aspect] ** float32(GATE_POWER) * salience[word]
+                weight += float32(LEAST_WEIGHT)
+                total += weight
+                row = ids[word]
+                for at in range(table.shape[1]):
+                    means[record, aspect, at] += weight * table[row, at]
+            for at in range(table.shape[1]):
+                means[record, aspect, at] /= max(total, float32(LEAST_WEIGHT))
+
+
+@compiled
+def _moments(states: Floats) -> Floats:
+    """Each state's mean, and 1 over its standard deviation: (words, 2)."""
+    words, width = states.shape
+    moments = np.empty((words, 2), dtype=np.float32)
+    for word in range(words):
+        total, squares = float32(0), float32(0)
+        for at in range(width):
+            total += states[word, at]
+            squares += states[word, at] * states[word, at]
+        mean = total / float32(width)
+        variance = max(squares / float32(width) - mean * mean, float32(0))
+        moments[word, 0] = mean
+        moments[word, 1] = float32(1) / np.sqrt(variance + float32(NORM_EPSILON))
+    return moments
+
+
+@compiled
+def _quantized(value: float32) -> np.int32:
+    return min(max(np.int32(value + float32(ZERO_POINT + 0.5)), np.int32(0)), np.int32(255))

@@ -1,10 +1,9 @@
-"""The first stage of the `pico` lens's recipe. Its model card is lenses/presets/pico.md."""
+"""The recipe of the `pico` lens's gates and vectors. Its model card is lenses/presets/pico.md."""
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +18,15 @@ from aspectlens.lenses.trained import Card, TrainedLens
 from aspectlens.models.device import best_device, device_guard
 from aspectlens.models.encoder import teacher_states
 from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import GatedCNN, Shape, pool
+from aspectlens.models.gated_cnn import GatedCNN
 from aspectlens.models.inference import gate_words
 from aspectlens.models.pieces import PieceTable, load_piece_table
 from aspectlens.models.pretrained import MINILM
+from aspectlens.models.shape import Shape
 from aspectlens.models.training import train_loop, word_f1
 from aspectlens.recipes import data_set_file, read_data_set
+from aspectlens.recipes.pico.thesaurus import MESH, Thesaurus
+from aspectlens.recipes.pico.vectors import train_vectors
 from aspectlens.text.words import find_words, split_words
 
 ASPECTS = ["population", "intervention", "outcome"]
@@ -35,13 +37,9 @@ _HEADING = re.compile(r"\n([A-Z][A-Z ,]+[A-Z]) (?=[A-Z][a-z ]|\d)")
 DROPOUT = 0.2
 
 _GATE_BATCH = 16
-_VECTOR_BATCH = 32
 _THRESHOLDS = np.arange(0.2, 0.8, 0.025)
-# Words with less than this share of every vector are skipped while the vectors learn.
-_LEAST_SHARE = 0.002
 
 _RATE = 3e-3
-_train_loop = partial(train_loop, rate=_RATE, fused=None)
 
 
 @dataclass(frozen=True)
@@ -60,12 +58,11 @@ def train_pico(
     """Train on the data sets in `data`. `limit` takes only their first rows, for a trial run."""
     train, dev = (load_examples(data, f"ebm-nlp/{split}", limit) for split in ("train", "dev"))
     extra = {
-        name: load_examples(data, name, limit)[: UNRELATED.get(name)]
-        for name in (_MORE_TRIALS, *UNRELATED)
+        name: load_examples(data, name, limit)[:most]
+        for name, most in UNRELATED.items()
         if data_set_file(data, name).is_file()
     }
-    unrelated = [example for name in UNRELATED for example in extra.get(name, [])]
-    trials = [*train, *extra.get(_MORE_TRIALS, [])]
+    unrelated = [example for rows in extra.values() for example in rows]
 
     torch.manual_seed(seed)
     table = load_piece_table(MINILM)
@@ -74,15 +71,44 @@ def train_pico(
     train_gates(network, *inputs_of(examples, table), epochs=epochs, progress=progress)
     thresholds, dev_f1 = choose_thresholds(network, *inputs_of(dev, table))
 
-    features, _ = inputs_of(trials, table)
-    titles, texts = [trial.title for trial in trials], [trial.text for trial in trials]
-    teacher = teacher_states(MINILM, titles, texts, features.words)
-    _train_vectors(network, features, teacher, epochs=epochs, progress=progress)
-
     sizes = {"ebm-nlp/train": len(train), **{name: len(rows) for name, rows in extra.items()}}
     training = {"data": sizes, "epochs": epochs, "seed": seed, "dev_f1": dev_f1}
     card = Card("pico", ASPECTS, thresholds, MINILM.name, MINILM.revision, training)
-    return TrainedLens.from_network(network, card)
+    lens = TrainedLens.from_network(network, card)
+    return with_new_vectors(
+        lens, data, epochs=2 * epochs, seed=seed, limit=limit, progress=progress
+    )
+
+
+@device_guard()
+def with_new_vectors(
+    lens: TrainedLens, data: Path, *, epochs: int, seed: int, limit: int | None, progress: Progress
+) -> TrainedLens:
+    """The lens with the same gates, and vectors trained from scratch. MeSH is used if present."""
+    network, card = lens.for_training(dropout=0)
+    if card.aspects != ASPECTS or card.model != MINILM.name:
+        raise InputError(
+            f"The lens {card.name} is not like pico. Name one from `aspectlens train`."
+        )
+    sets = {"ebm-nlp/train": load_examples(data, "ebm-nlp/train", limit)}
+    if data_set_file(data, _MORE_TRIALS).is_file():
+        sets[_MORE_TRIALS] = load_examples(data, _MORE_TRIALS, limit)
+    sizes = {name: len(rows) for name, rows in sets.items()}
+    thesaurus = Thesaurus.load(data, limit) if data_set_file(data, MESH).is_file() else None
+    if thesaurus is not None:
+        sizes[MESH] = len(thesaurus.descriptors)
+
+    torch.manual_seed(seed)
+    trials, table = [trial for rows in sets.values() for trial in rows], load_piece_table(MINILM)
+    features, _ = inputs_of(trials, table)
+    titles, texts = [trial.title for trial in trials], [trial.text for trial in trials]
+    teacher = teacher_states(MINILM, titles, texts, features.words)
+    network.to(best_device())
+    train_vectors(network, features, table, teacher, thesaurus, epochs=epochs, progress=progress)
+
+    sizes = {**card.training.get("data", {}), **sizes}
+    training = {**card.training, "data": sizes, "vector_epochs": epochs}
+    return TrainedLens.from_network(network, replace(card, training=training))
 
 
 def vary_layout(examples: Sequence[Example], rng: random.Random) -> list[Example]:
@@ -143,8 +169,9 @@ def train_gates(
         return functional.binary_cross_entropy_with_logits(logits, targets)
 
     batches = shuffled_batches(np.flatnonzero(features.lengths), _GATE_BATCH, epochs)
-    _train_loop(
-        [gates], loss, batches, rate=rate, decay=0.2, stage="Training the gates", progress=progress
+    stage = "Training the gates"
+    train_loop(
+        [gates], loss, batches, rate=rate, decay=0.2, stage=stage, progress=progress, fused=None
     )
 
 
@@ -156,52 +183,6 @@ def choose_thresholds(
     scores = word_f1(gates >= _THRESHOLDS[:, None, None], labels.numpy() > 0)
     best = _THRESHOLDS[scores.argmax(axis=0)]
     return best.round(3).tolist(), scores.max(axis=0).round(3).tolist()
-
-
-def _train_vectors(
-    network: GatedCNN,
-    features: Features,
-    teacher: Iterator[Tensor],
-    *,
-    epochs: int,
-    progress: Progress,
-) -> None:
-    """Train the vectors to point where the teacher's states do, pooled by the same gates.
-
-    Every record must have words, and the teacher gives a tensor (words, any width) for each.
-    """
-    head, device = network.vectors, network.device
-    forms = features.forms.to(device)
-    bags, pooled_states, pooled_targets = [], [], []
-    for words in gate_words(network, features):
-        progress("Asking the teacher", int(words.rows[0]), len(features.lengths))
-        states = torch.cat([next(teacher) for _ in words.rows]).to(device)
-        pooled_targets.append(pool(states, words.weights, words.lengths))
-        pooled_states.append(pool(words.states, words.weights, words.lengths))
-        for ids, weights in zip(
-            words.form_ids.split(words.lengths), words.weights.split(words.lengths), strict=True
-        ):
-            counted = weights.amax(dim=1) >= _LEAST_SHARE
-            bags.append((ids[counted], weights[counted]))
-    context = torch.cat(pooled_states)
-    targets = _principal_components(torch.cat(pooled_targets), network.shape.vector_width)
-
-    def loss(rows: Rows) -> Tensor:
-        ids, weights = zip(*(bags[row] for row in rows), strict=True)
-        embeddings = head.forms.of_words(forms, torch.cat(ids))
-        vectors = head(pool(embeddings, torch.cat(weights), list(map(len, ids))), context[rows])
-        return 1 - functional.cosine_similarity(vectors, targets[rows], dim=-1).mean()
-
-    batches = shuffled_batches(np.arange(len(bags)), _VECTOR_BATCH, epochs)
-    _train_loop([head], loss, batches, decay=0.05, stage="Training the vectors", progress=progress)
-
-
-def _principal_components(vectors: Tensor, width: int) -> Tensor:
-    """Vectors (records, aspects, d), centred per aspect, on their first principal axes."""
-    deviations = (vectors - vectors.mean(dim=0)).cpu()
-    flat = deviations.flatten(end_dim=1)
-    axes: Tensor = torch.linalg.eigh(flat.T @ flat).eigenvectors[:, -width:]
-    return (deviations @ axes).to(vectors.device)
 
 
 def shuffled_batches(rows: Rows, size: int, epochs: int) -> list[Rows]:

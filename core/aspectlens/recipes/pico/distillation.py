@@ -11,9 +11,7 @@ from torch import Tensor
 from aspectlens._util.progress import Progress
 from aspectlens.lenses.trained import TrainedLens
 from aspectlens.models.device import best_device, device_guard
-from aspectlens.models.features import Features
-from aspectlens.models.gated_cnn import GatedCNN, pool
-from aspectlens.models.inference import gate_words, predict_records
+from aspectlens.models.inference import predict_records
 from aspectlens.models.pieces import load_piece_table
 from aspectlens.models.pretrained import MINILM
 from aspectlens.recipes import data_set_file, pico
@@ -22,20 +20,23 @@ from aspectlens.recipes.pico.teacher import train_teacher
 
 _UNLABELLED = "findings/train"
 _EPOCHS, _RATE, _DROPOUT = 6, 2e-3, 0.15
+_VECTOR_EPOCHS = 16  # for a lens whose card does not say
 # The teacher's share of a target. The rest is the crowd's label, or else the CNN's own gate.
 _TEACHER_SHARE = 0.7
-_RECORDS_FOR_VECTORS = 2_000
-_RIDGE = 0.01
 
 
 @device_guard()
 def distil(
     lens: TrainedLens, data: Path, *, seed: int, limit: int | None, progress: Progress
 ) -> TrainedLens:
-    """Improve the gates of a lens from `train_pico`. Its vectors stay nearly as they are."""
+    """Improve the gates of a lens from `train_pico`. The vectors read them, and learn anew."""
     torch.manual_seed(seed)
     teacher = train_teacher(pico.load_examples(data, "ebm-nlp/train", limit), progress)
-    return learn_from(lambda own: teacher.label(own, progress), lens, data, seed, limit, progress)
+    lens = learn_from(lambda own: teacher.label(own, progress), lens, data, seed, limit, progress)
+    epochs = lens.info.settings["training"].get("vector_epochs", _VECTOR_EPOCHS)
+    return pico.with_new_vectors(
+        lens, data, epochs=epochs, seed=seed, limit=limit, progress=progress
+    )
 
 
 def learn_from(
@@ -46,6 +47,7 @@ def learn_from(
     limit: int | None,
     progress: Progress,
 ) -> TrainedLens:
+    """Train the gates on. The lens's vectors then no longer fit them."""
     torch.manual_seed(seed)
     table, (network, card) = load_piece_table(MINILM), lens.for_training(_DROPOUT)
     network.to(best_device())
@@ -67,12 +69,9 @@ def learn_from(
         for trial, chances in zip(trials, teacher(trials), strict=True)
     ]
 
-    sample, _ = pico.inputs_of(train[:_RECORDS_FOR_VECTORS], table)
-    vectors = predict_records(network, sample)[1]
     examples = [*pico.vary_layout(taught, random.Random(seed)), *unrelated]
     inputs = pico.inputs_of(examples, table)
     pico.train_gates(network, *inputs, epochs=_EPOCHS, progress=progress, rate=_RATE)
-    _restore_vectors(network, sample, vectors)
 
     thresholds, dev_f1 = pico.choose_thresholds(network, *pico.inputs_of(dev, table))
     sizes = {**card.training["data"], _UNLABELLED: len(unlabelled)}
@@ -80,19 +79,3 @@ def learn_from(
     return TrainedLens.from_network(
         network, replace(card, thresholds=thresholds, training=training)
     )
-
-
-@torch.no_grad()
-def _restore_vectors(network: GatedCNN, features: Features, wanted: Tensor) -> None:
-    """The vectors read the gate network's states, which have moved. A ridge regression follows."""
-    head = network.vectors
-    states = torch.cat(
-        [pool(one.states, one.weights, one.lengths) for one in gate_words(network, features)]
-    ).cpu()
-    errors = wanted - predict_records(network, features)[1]
-    inputs, targets = ((one - one.mean(dim=0)).flatten(end_dim=1) for one in (states, errors))
-    covariance = inputs.T @ inputs
-    ridge = _RIDGE * covariance.diagonal().mean() * torch.eye(len(covariance))
-    change = torch.linalg.solve(covariance + ridge, inputs.T @ targets)
-    head.from_state.weight += change.T.to(network.device)
-    head.offsets.add_((errors - states @ change).mean(dim=0).to(network.device))

@@ -10,8 +10,9 @@ from torch.nn import functional
 
 from aspectlens._util.arrays import Floats, Indices
 from aspectlens.features.themes.encoder import Head
-from aspectlens.features.themes.network import WIDTH, QuickReader, Spelled
+from aspectlens.features.themes.quick_reader import WIDTH, Spelled
 from aspectlens.models.training import train_step
+from aspectlens.recipes.themes.network import QuickReader
 
 _WHITENING_FLOOR = 1.5  # times the mean variance
 _LOGIT_SCALE = 12.0

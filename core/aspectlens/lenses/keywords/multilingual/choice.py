@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from aspectlens._util.errors import InputError
 from aspectlens._util.progress import Progress
 from aspectlens.models.pretrained import MINILM, MULTILINGUAL
-from aspectlens.text.language import NOTABLE_SHARE, share_not_english, texts_or_titles
+from aspectlens.text.language import notable_share_not_english, texts_or_titles
 
 ENGLISH_MODEL = "english"  # named as a lens's model, it keeps the default one for any texts
 _KEEP_ENGLISH = f"To keep the English model, set the lens's model to “{ENGLISH_MODEL}”."
@@ -14,8 +14,8 @@ _KEEP_ENGLISH = f"To keep the English model, set the lens's model to “{ENGLISH
 
 def language_notice(titles: Sequence[str], texts: Sequence[str]) -> str:
     """What to say before the multilingual model reads these records, or "" if they are English."""
-    share = share_not_english(texts_or_titles(titles, texts))
-    if share < NOTABLE_SHARE:
+    share = notable_share_not_english(texts_or_titles(titles, texts))
+    if not share:
         return ""
     return (
         f"About {share:.0%} of the texts are clearly not in English, so all are read by the "

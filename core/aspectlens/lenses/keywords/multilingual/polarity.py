@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
-from scipy.special import ndtr
 
 from aspectlens._util.arrays import Floats
-from aspectlens.lenses.keywords.embeddings import Clauses, PolarityScores, max_by, sum_by
+from aspectlens.lenses.keywords.embeddings import Clauses, PolarityScores, gelu, max_by, sum_by
 
 WEIGHTS = Path(__file__).with_name("polarity.safetensors")
 INPUT_SCALE = 3.0  # brings the model's vectors to a variance of about 0.5
@@ -54,7 +53,7 @@ def log_odds(vectors: Floats) -> Floats:
     """Those of positive against negative, and of either against neutral: shape (vectors, 2)."""
     weights = _weights()
     hidden = INPUT_SCALE * vectors @ weights["1.weight"].T + weights["1.bias"]
-    return np.asarray((hidden * ndtr(hidden)) @ weights["4.weight"].T + weights["4.bias"])
+    return np.asarray(gelu(hidden) @ weights["4.weight"].T + weights["4.bias"])
 
 
 def _attention(clauses: Clauses) -> Floats:
