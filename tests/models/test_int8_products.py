@@ -1,7 +1,8 @@
-"""The int8 matrix products, against whole numbers that cannot overflow.
+"""The int8 matrix products, against whole numbers that cannot overflow."""
 
-A processor with VNNI tests the loop for AVX2 with `NUMBA_CPU_FEATURES=+avx2,+fma`.
-"""
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -53,6 +54,18 @@ def test_a_row_that_matches_the_weights_does_not_overflow(quads):
         result = own_product(weights, ones, 0 * ones, table)(table, sources)
 
         assert np.array_equal(result, exact_sums(weights, table, sources))
+
+
+@pytest.mark.skipif(not x86._HAS_VNNI, reason="this processor cannot run both loops")
+def test_the_loop_for_avx2_passes_these_tests_too():
+    """numba settles on a processor's features once, so the other loop needs a process."""
+    command = [sys.executable, "-m", "pytest", "--noconftest", "-v", "-k", "not avx2", __file__]
+    environment = os.environ | {"NUMBA_CPU_FEATURES": "+avx2,+fma"}
+
+    run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+
+    assert run.returncode == 0, run.stdout
+    assert "own_product] PASSED" in run.stdout
 
 
 @pytest.mark.parametrize("shift", [0, 5, -40])
