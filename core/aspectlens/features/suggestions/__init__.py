@@ -19,7 +19,7 @@ from aspectlens.lenses import Lens
 from aspectlens.lenses.keywords.definition import JudgedAspects
 from aspectlens.models.pretrained import MULTILINGUAL
 from aspectlens.pipeline import originals
-from aspectlens.text.language import NOTABLE_SHARE, share_not_english, texts_or_titles
+from aspectlens.text.language import notable_share_not_english, texts_or_titles
 from aspectlens.text.stop_words import stems
 
 USUAL_COUNT = 10
@@ -79,7 +79,7 @@ def suggest(corpus: Corpus, n: int, progress: Progress) -> Suggestions:
     sample = _sample(corpus)
     if reason := _obstacle(sample):
         raise InputError(reason)
-    english = share_not_english(texts_or_titles(*originals(corpus))) < NOTABLE_SHARE
+    english = not notable_share_not_english(texts_or_titles(*originals(corpus)))
     if not english:
         progress("Getting the multilingual model, 480 MB on its first use", 0, 1)
         MULTILINGUAL.folder()

@@ -17,7 +17,7 @@ from aspectlens.display.prose import counted
 from aspectlens.features.topics.model import TermUsage, Topics, as_terms, whole_texts
 from aspectlens.features.topics.phrases import find_phrases
 from aspectlens.models.pretrained import MINILM, MULTILINGUAL, Pretrained
-from aspectlens.text.language import NOTABLE_SHARE, share_not_english
+from aspectlens.text.language import NOTABLE_SHARE, notable_share_not_english
 from aspectlens.text.stop_words import is_worth_listing
 from aspectlens.text.words import find_words
 
@@ -73,7 +73,7 @@ def fit_on_rows(
     check_seed(seed)
     k, seed = int(k), int(seed)
     sample = _sample([texts[row] for row in rows], k, seed)
-    foreign = share_not_english(sample)
+    foreign = notable_share_not_english(sample)
     notes, segmented = _language_notes(foreign, model), foreign >= NOTABLE_SHARE
     for note in notes:
         warnings.warn(note, stacklevel=3)
