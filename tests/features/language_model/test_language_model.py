@@ -49,6 +49,16 @@ def test_it_writes_with_the_nouns_of_the_topic_that_the_user_knows(model, topics
 
 
 @pytest.mark.training
+def test_the_order_of_the_texts_does_not_change_the_model(texts, topics):
+    first, second = (
+        al.train_language_model(ordered, topics, variant="plain", epochs=1)
+        for ordered in (texts, texts[::-1])
+    )
+
+    assert first.perplexity([MIXED]) == second.perplexity([MIXED])
+
+
+@pytest.mark.training
 def test_the_sentence_on_another_topic_is_the_most_surprising(model):
     top = model.surprises([MIXED]).nlargest(1, "surprise").iloc[0]
 

@@ -181,8 +181,9 @@ class TrainingPlan:
 def _sample(
     records: pd.DataFrame, budget: int | None, seed: int, progress: Progress
 ) -> tuple[list[Document], int]:
-    """Draw distinct texts at random until they have `budget` words, and count their words."""
-    fields = records[["title", "text"]].drop_duplicates().sample(frac=1, random_state=seed)
+    """Draw distinct texts, whatever their order, until they have `budget` words. Count those."""
+    distinct = records[["title", "text"]].drop_duplicates().sort_values(["title", "text"])
+    fields = distinct.sample(frac=1, random_state=seed)
     documents: list[Document] = []
     words = 0
     for done, (title, text) in enumerate(fields.to_numpy()):
