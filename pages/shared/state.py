@@ -171,8 +171,12 @@ def address() -> dict[str, str]:
 
 
 def write_address() -> None:
-    if st.query_params.to_dict() != address():
-        st.query_params.from_dict(address())
+    wanted, session = address(), st.session_state
+    # The browser may have asked for this run while an earlier run's address was on its way to it.
+    if wanted != st.query_params.to_dict() or wanted != session.get("sent address", wanted):
+        session["sent address"] = None  # A click can stop the run just before or after it sends.
+        st.query_params.from_dict(wanted)
+    session["sent address"] = wanted
 
 
 def go_to(page: str) -> None:

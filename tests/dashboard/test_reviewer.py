@@ -72,6 +72,35 @@ def test_fast_keys_all_count_and_the_text_survives_a_reload(demo):
     expect(page.locator(".al-text")).to_have_count(3)
 
 
+def test_the_address_follows_a_move_that_is_taken_back_before_the_answer_arrives(demo):
+    page, held = demo.page, []
+    is_holding = False
+
+    def relay(socket):
+        def pass_on(message):
+            if is_holding:
+                held.append((socket, message))
+            else:
+                socket.send(message)
+
+        socket.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket(f"{demo.address.replace('http', 'ws')}/**", relay)
+    demo.reload()
+    demo.see("id: demo-01")
+
+    is_holding = True
+    demo.press("ArrowRight")
+    demo.press("ArrowLeft")
+    with page.expect_event("framenavigated", lambda frame: "text=demo-02" in frame.url):
+        while held:
+            socket, message = held.pop(0)
+            socket.send(message)
+        is_holding = False
+
+    expect(page).to_have_url(re.compile("text=demo-01"))
+
+
 def test_a_search_held_to_an_aspect_follows_from_page_to_page_and_a_word_selects(demo):
     demo.type("Search", "pain")
     anywhere = demo.count()
