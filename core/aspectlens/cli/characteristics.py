@@ -8,7 +8,7 @@ import typer
 from aspectlens._util.errors import InputError
 from aspectlens._util.files import write_atomically
 from aspectlens.cli.options import Folder
-from aspectlens.cli.output import check_unused, echo
+from aspectlens.cli.output import check_unused, echo, echo_file
 from aspectlens.export.table_one import FORMATS
 from aspectlens.features.characteristics import included
 from aspectlens.features.characteristics.table_one import describe_extent, table_one
@@ -52,7 +52,7 @@ def characteristics(
     ids = changed if changed and out is None else opened.filter() if everything else included(view)
     content = FORMATS[suffix](table_one(view, ids))
     if out is None:
-        echo("\n".join(content.decode("utf-8-sig").splitlines()))
+        echo_file(content)
     else:
         write_atomically(out.expanduser(), content)
         echo(f"Saved Table 1 to {out}: {describe_extent(view, ids)}.")

@@ -9,7 +9,7 @@ import typer
 from aspectlens._util.errors import InputError
 from aspectlens._util.files import write_atomically
 from aspectlens.cli import options
-from aspectlens.cli.output import echo, progress_bar
+from aspectlens.cli.output import echo, echo_file, progress_bar
 from aspectlens.export.csv import to_csv
 from aspectlens.features import connectives as finding
 from aspectlens.features.connectives.labelled import KINDS_OF_SENSE, senses_named
@@ -56,7 +56,7 @@ def connectives(
     else:
         content = to_csv(found)
     if out is None:
-        echo("\n".join(content.decode("utf-8-sig").splitlines()))
+        echo_file(content)
     else:
         write_atomically(out.expanduser(), content)
         echo(f"Saved {len(found):,} connectives to {out}")

@@ -7,7 +7,7 @@ import typer
 
 from aspectlens._util.errors import InputError
 from aspectlens.cli.options import Folder
-from aspectlens.cli.output import check_unused, echo, progress_bar, save_csv
+from aspectlens.cli.output import check_unused, echo, echo_file, progress_bar, save_csv
 from aspectlens.display.prose import counted
 from aspectlens.export.csv import to_csv
 from aspectlens.features.findings import with_sentences
@@ -39,7 +39,7 @@ def findings(
     words = "; ".join(rule for rule, is_on in rules.items() if is_on)
     found = coverage_of(view_of(opened), chosen, words).stated_in(found)
     if out is None:
-        echo("\n".join(to_csv(found).decode("utf-8-sig").splitlines()))
+        echo_file(to_csv(found))
     else:
         save_csv(found, out)
         texts = f"{found['id'].nunique():,} of {counted(len(chosen), 'text')}"

@@ -7,7 +7,7 @@ import typer
 
 from aspectlens._util.errors import InputError
 from aspectlens.cli.options import Folder
-from aspectlens.cli.output import check_unused, echo, save_csv
+from aspectlens.cli.output import check_unused, echo, echo_file, save_csv
 from aspectlens.display.prose import counted
 from aspectlens.export.csv import to_csv
 from aspectlens.study import load
@@ -42,7 +42,7 @@ def neighbors(
     if found.empty:
         echo("None found. A text has neighbours only in the aspects that it names.", err=True)
     if out is None:
-        echo("\n".join(to_csv(found).decode("utf-8-sig").splitlines()))
+        echo_file(to_csv(found))
     else:
         save_csv(found, out)
         echo(f"Saved {counted(len(found), 'neighbour')} to {out}")

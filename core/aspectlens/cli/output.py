@@ -25,6 +25,11 @@ def echo(message: str, *, err: bool = False) -> None:
     typer.echo(shown.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
+def echo_file(content: bytes) -> None:
+    """Print what would be saved, without the byte order mark and line ends of a CSV for Excel."""
+    echo("\n".join(content.decode("utf-8-sig").splitlines()))
+
+
 def echo_saved_lens(file: Path) -> None:
     echo(f'Saved. To use it: aspectlens analyze FILE... --lens "{file}" --out STUDY')
 
