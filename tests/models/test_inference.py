@@ -1,6 +1,9 @@
 """The fast ways to run a gated CNN, against plain PyTorch in single precision."""
 
 import copy
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -97,6 +100,26 @@ def test_a_record_gets_the_same_result_to_the_bit_in_any_batch(pico, texts, monk
 
         assert np.array_equal(own_gates, np.concatenate([by_record[row] for row in rows]))
         assert np.array_equal(own_vectors, vectors[rows])
+
+
+def test_the_run_that_compiles_the_loops_gets_the_same_bits_as_later_runs(texts, tmp_path):
+    program = (
+        "import hashlib, sys\n"
+        "from aspectlens.lenses import model_of\n"
+        "from aspectlens.text.words import split_words\n"
+        "words = split_words([''], sys.argv[1:])\n"
+        "for result in model_of('pico')._on_cpu.predict(words):\n"
+        "    print(hashlib.sha256(result).hexdigest())\n"
+    )
+    command = [sys.executable, "-c", program, texts[-1]]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+
+    first = subprocess.check_output(command, env=environment, timeout=600)
+    assert any(tmp_path.rglob("*.nbc"))
+    second = subprocess.check_output(command, env=environment, timeout=600)
+
+    assert len(first.split()) == 2
+    assert first == second
 
 
 def test_revised_gates_are_asked_for_in_order_and_make_the_vectors(pico, texts):

@@ -38,6 +38,15 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
+def _inlined(function: Function) -> Function:
+    """For a function that only compiled loops call, and whose code is copied into each.
+
+    A called function is compiled twice: alone, for the first run, and with its caller, for the
+    cache. The two add in different orders, so the first run would round unlike the later ones.
+    """
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 def _fit_gelu_polynomial() -> tuple[float32, ...]:
     """P, highest power first, such that x (1/2 + x P(x²)) is within 0.0001 of GELU in its range."""
     x = np.cos(np.linspace(0, np.pi / 2, 100, endpoint=False)) * float(_GELU_RANGE)
@@ -175,7 +184,7 @@ def pool(
                 means[record, aspect, at] /= max(total, float32(LEAST_WEIGHT))
 
 
-@compiled
+@_inlined
 def _moments(states: Floats) -> Floats:
     """Each state's mean, and 1 over its standard deviation: (words, 2)."""
     words, width = states.shape
@@ -192,6 +201,6 @@ def _moments(states: Floats) -> Floats:
     return moments
 
 
-@compiled
+@_inlined
 def _quantized(value: float32) -> np.int32:
     return min(max(np.int32(value + float32(ZERO_POINT + 0.5)), np.int32(0)), np.int32(255))
