@@ -32,19 +32,13 @@ _LARGEST_EXPONENT = float32(80)  # The loops are compiled on the promise that no
 def compiled(function: Function) -> Function:
     options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     options["no_cfunc_wrapper"] = True
+    # Otherwise a loop that another calls is compiled twice: alone, for the first run, and with its
+    # caller, for the cache. The two add in different orders, and so round differently.
+    options["inline"] = "always"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # there is no folder that the cache could be written to
         return cast(Function, numba.njit(**options)(function))
-
-
-def _inlined(function: Function) -> Function:
-    """For a function that only compiled loops call, and whose code is copied into each.
-
-    A called function is compiled twice: alone, for the first run, and with its caller, for the
-    cache. The two add in different orders, so the first run would round unlike the later ones.
-    """
-    return cast(Function, numba.njit(inline="always")(function))
 
 
 def _fit_gelu_polynomial() -> tuple[float32, ...]:
@@ -184,7 +178,7 @@ def pool(
                 means[record, aspect, at] /= max(total, float32(LEAST_WEIGHT))
 
 
-@_inlined
+@compiled
 def _moments(states: Floats) -> Floats:
     """Each state's mean, and 1 over its standard deviation: (words, 2)."""
     words, width = states.shape
@@ -201,6 +195,6 @@ def _moments(states: Floats) -> Floats:
     return moments
 
 
-@_inlined
+@compiled
 def _quantized(value: float32) -> np.int32:
     return min(max(np.int32(value + float32(ZERO_POINT + 0.5)), np.int32(0)), np.int32(255))
